@@ -1,0 +1,1 @@
+"""Sentences and trees, their files, the public data sets, and scoring."""

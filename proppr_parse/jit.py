@@ -1,0 +1,91 @@
+"""How this project compiles and caches its Numba kernels.
+
+Three things differ from `numba.njit(cache=True)`:
+
+- A cached kernel is rebuilt when a project module that it imports changes, so kernels may share
+  helpers across files. Constants must be reached through their module (`op.JUMP`) to be tracked.
+- The user is told once when compilation starts, and once if no cache folder is writable.
+- Kernels cannot allocate. Without Numba's reference counts, threads share arrays at no cost, and
+  a cached kernel loads without Numba's compiler being set up, which saves 0.3 s a process.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+log = logging.getLogger(__name__)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls: compiled on first use, cached on disk, run without the GIL."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        try:
+            dispatcher._cache = _KernelCache(function)
+        except RuntimeError:
+            _say_once("No cache folder is writable, so every run compiles. Set NUMBA_CACHE_DIR to one that is.")
+    return cast(Function, dispatcher)
+
+
+def inline(function: Function) -> Function:
+    """A helper that only kernels call. It is inlined, so passing it many arrays is free."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+class _KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _source_digest(function.__module__)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return (*super()._index_key(sig, codegen), bool(numba.config.BOUNDSCHECK))
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if numba.config.BOUNDSCHECK:
+            target_context.refresh()
+        compiled = self._load_overload(sig, target_context)
+        if compiled is None:
+            _say_once("Compiling the engine for this machine. This happens once and takes about a minute.")
+        return compiled
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError as error:
+            _say_once(f"The compiled engine could not be cached ({error.strerror}), so the next run compiles too.")
+
+
+@cache
+def _source_digest(module_name: str) -> str:
+    """A digest of a module's source and of every project module that it reaches through its globals."""
+    reached, waiting = set(), [module_name]
+    while waiting:
+        name = waiting.pop()
+        if name not in reached:
+            reached.add(name)
+            homes = map(_home, list(vars(sys.modules[name]).values()))
+            waiting += [home for home in homes if home.startswith(module_name.partition(".")[0] + ".")]
+    sources = (Path(str(sys.modules[name].__file__)).read_bytes() for name in sorted(reached))
+    return hashlib.sha256(b"\0".join(sources)).hexdigest()
+
+
+def _home(value: object) -> str:
+    return value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", ""))
+
+
+@cache
+def _say_once(notice: str) -> None:
+    log.warning(notice)

@@ -1,0 +1,1 @@
+"""Sentences to facts, scores to trees, training, and the model file."""

@@ -1,0 +1,1 @@
+"""Raw posts to tagged tokens with offsets."""

@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and reference answers."""
+    folder = os.environ.get("PROPPR_PARSE_SHARED")
+    if not folder:
+        pytest.skip("needs the real data: set PROPPR_PARSE_SHARED to the folder that holds data/ and proppr/")
+    assert Path(folder, "data").is_dir(), f"PROPPR_PARSE_SHARED={folder} has no data folder"
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep the tests away from the user's own data sets and caches."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROPPR_PARSE_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("PROPPR_PARSE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
