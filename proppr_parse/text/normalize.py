@@ -1,0 +1,38 @@
+"""The spelling that features see. Output always keeps the text as it was typed."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cache
+
+import opencc
+
+
+def normalize(form: str) -> str:
+    """`form` in half-width, lower-case, simplified characters, one for each of its own."""
+    return form.translate(_PLAIN_CHARACTERS)
+
+
+class _PlainCharacters(dict[int, str]):
+    """A table for `str.translate` that is filled as characters are met, so it costs nothing to load."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        character = _if_single(unicodedata.normalize("NFKC", character), character)
+        character = _if_single(character.lower(), character)
+        if unicodedata.name(character, "").startswith("CJK UNIFIED"):
+            character = _if_single(_simplifier().convert(character), character)
+        self[code] = character
+        return character
+
+
+def _if_single(replacement: str, character: str) -> str:
+    return replacement if len(replacement) == 1 else character
+
+
+@cache
+def _simplifier() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
+
+
+_PLAIN_CHARACTERS = _PlainCharacters()
