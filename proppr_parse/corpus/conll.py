@@ -1,0 +1,175 @@
+"""Reading CoNLL-X and CoNLL-U."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from proppr_parse.corpus.conll_output import KNOWN_COMMENT
+from proppr_parse.corpus.escapes import unescape, unescape_id
+from proppr_parse.corpus.sentence import Sentence, Token
+from proppr_parse.corpus.surface import misc_values, rebuild_text, spaced_tokens
+from proppr_parse.errors import InputError
+from proppr_parse.files import FilePath, display_name, read_lines
+
+__all__ = ["read_conll", "read_treebank", "rebuild_text"]
+
+_RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
+_EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
+_NUMBER = re.compile(r"[0-9]{1,9}")
+
+
+def read_treebank(
+    path: FilePath, encoding: str | None = None, *, allow_cycles: bool = False
+) -> list[Sentence]:
+    """Every tree of a file. Several roots are read; `allow_cycles` admits the heads of greedy decoding."""
+    sentences = []
+    for sentence in read_conll(path, encoding):
+        _read_arcs(sentence)
+        if not allow_cycles:
+            _refuse_cycle(sentence)
+        sentences.append(sentence)
+    return sentences
+
+
+def read_conll(path: FilePath, encoding: str | None = None) -> Iterator[Sentence]:
+    """Words and tags to be parsed, a sentence at a time. HEAD and DEPREL are not looked at."""
+    file = display_name(path)
+    block = _Block(file)
+    for number, line in read_lines(path, encoding):
+        columns = line.split("\t")
+        tokens = block.tokens
+        if len(columns) != 10 or columns[0] != str(len(tokens) + 1) or " " in line or "" in columns:
+            # Files joined end to end carry their byte order marks along.
+            line = line.lstrip("\ufeff \t")
+            if not line.strip() or line == "\x1a":
+                if tokens or block.extra_rows:
+                    yield block.finish()
+                    block = _Block(file)
+                continue
+            if line[0] == "#":
+                block.first_line = block.first_line or number
+                block.comments.append(line.rstrip(" \t"))
+                continue
+            columns = _tidy_columns(line, file, number)
+            if columns[0] != str(len(tokens) + 1):
+                block.add_extra_row(columns, number)
+                continue
+        if columns[8].isdigit():  # CoNLL-X's projective head and relation mean nothing as DEPS and MISC
+            columns[8] = columns[9] = "_"
+        upos, tag = columns[3], columns[4]
+        tokens.append(Token(columns[1], upos if tag == "_" else tag, upos=upos, columns=columns, line=number))
+    if block.tokens or block.extra_rows:
+        yield block.finish()
+
+
+def _tidy_columns(line: str, file: str, number: int) -> list[str]:
+    """The columns of a row that an editor or a spreadsheet may have padded."""
+    columns = [column.strip(" ") for column in line.split("\t")] if "\t" in line else line.split()
+    while len(columns) > 10 and not columns[-1]:
+        columns.pop()
+    if len(columns) != 10:
+        shown = line if len(line) <= 60 else line[:60] + "..."
+        raise InputError(f"expected 10 tab-separated columns, found {len(columns)}: {shown!r}", file, number)
+    if not columns[1]:
+        raise InputError("the word (FORM, column 2) is empty", file, number)
+    return [column or "_" for column in columns]
+
+
+class _Block:
+    """The lines of one sentence, as they arrive."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.first_line = 0
+        self.comments: list[str] = []
+        self.tokens: list[Token] = []
+        self.extra_rows: list[tuple[int, list[str]]] = []
+        self.range_end = 0
+        self.range_line = 0
+
+    def add_extra_row(self, columns: list[str], number: int) -> None:
+        words, name = len(self.tokens), columns[0]
+        if span := _RANGE.fullmatch(name):
+            first, last = int(span[1]), int(span[2])
+            if first != words + 1 or last < first or first <= self.range_end:
+                cause = f"the range {name} must stand just before its words and overlap no other"
+                raise InputError(cause, self.file, number)
+            self.range_end, self.range_line = last, number
+        elif not ((node := _EMPTY_NODE.fullmatch(name)) and int(node[1]) == words):
+            hint = "; is a blank line missing between two sentences?" if name == "1" else ""
+            raise InputError(f"expected the ID {words + 1}, found {name!r}{hint}", self.file, number)
+        self.first_line = self.first_line or (self.tokens[0].line if words else None) or number
+        self.extra_rows.append((words, columns))
+
+    def finish(self) -> Sentence:
+        tokens = self.tokens
+        if self.range_end > len(tokens):
+            cause = f"the range ends at word {self.range_end}, but the sentence has {len(tokens)}"
+            raise InputError(cause, self.file, self.range_line)
+        if not tokens:
+            raise InputError("the sentence has empty nodes but no words", self.file, self.first_line)
+        line = min(filter(None, (self.first_line, tokens[0].line)))
+        known = {found[1]: found[2] for found in map(KNOWN_COMMENT.fullmatch, self.comments) if found}
+        name = unescape_id(known.get("sent_id", "")) or str(line)
+        sentence = Sentence(tokens, known.get("text"), name, self.file, line, known.get("model"))
+        sentence.comments, sentence.extra_rows = tuple(self.comments), tuple(self.extra_rows)
+        for token in tokens:
+            if token.columns and "Escaped=Yes" in token.columns[9]:
+                token.form = unescape(token.form)
+        if tokens[0].columns and "TokenRange=" in tokens[0].columns[9] and not self.extra_rows:
+            _restore_offsets(sentence)
+        return sentence
+
+
+def _restore_offsets(sentence: Sentence) -> None:
+    """Give a sentence that was parsed from raw text that text again, gaps and all."""
+    pieces, position = [], 0
+    for token, (before, _, after) in zip(sentence.tokens, spaced_tokens(sentence), strict=True):
+        token.start = position + len(before)
+        token.end = token.start + len(token.form)
+        position = token.end + len(after)
+        pieces += (before, token.form, after)
+    sentence.text = "".join(pieces)
+
+
+def _read_arcs(sentence: Sentence) -> None:
+    count = len(sentence.tokens)
+    for token in sentence.tokens:
+        assert token.columns is not None
+        head, token.deprel, _, misc = token.columns[6:]
+        if not _NUMBER.fullmatch(head):
+            cause = f"the head (column 7) must be a word's number, or 0 for the root, not {head!r}"
+            raise InputError(cause, sentence.file, token.line)
+        token.head = int(head)
+        if token.head > count:
+            cause = f"the head {head} is out of range: the sentence ends at word {count}"
+            raise InputError(cause, sentence.file, token.line)
+        if "Confidence=" in misc or "TopHeads=" in misc:
+            _read_scores(token, misc_values(misc))
+
+
+def _read_scores(token: Token, values: dict[str, str]) -> None:
+    # MISC is free text, and other tools may mean something else by these names.
+    with suppress(KeyError, ValueError):
+        token.confidence = float(values["Confidence"])
+    with suppress(KeyError, ValueError):
+        pairs = (pair.split(":") for pair in values["TopHeads"].split(","))
+        token.top_heads = tuple((int(head), float(score)) for head, score in pairs)
+
+
+def _refuse_cycle(sentence: Sentence) -> None:
+    heads = [0] + [token.head or 0 for token in sentence.tokens]
+    reached_from = [-1] + [0] * len(sentence.tokens)
+    for start in range(1, len(heads)):
+        word = start
+        while not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word]
+        if reached_from[word] == start:
+            cycle = [word, heads[word]]
+            while cycle[-1] != word:
+                cycle.append(heads[cycle[-1]])
+            cause = f"the heads form a cycle: {' -> '.join(map(str, cycle))}"
+            raise InputError(cause, sentence.file, sentence.tokens[word - 1].line)
