@@ -102,7 +102,7 @@ def _check_encoding(encoding: str) -> None:
         "a".encode(encoding)
     except (LookupError, ValueError):
         raise InputError(
-            f"unknown encoding {encoding!r}; --encoding takes names such as utf-8, gb18030, big5 and utf-16-le"
+            f"unknown encoding {encoding!r}; --encoding takes names such as utf-8, gb18030 and big5"
         ) from None
 
 

@@ -76,7 +76,7 @@ def _written_form(form: str) -> str:
 
 def _xpos(token: Token, given: list[str]) -> str:
     """A tag that was borrowed from column 4 is not copied into column 5."""
-    return "_" if given[4] == "_" and token.tag == given[3] else token.tag
+    return "_" if given[4] == "_" and token.tag == given[3] == token.upos else token.tag
 
 
 def _spacing(text: str, tokens: list[Token], forms: list[str]) -> tuple[list[str], str]:

@@ -1,0 +1,55 @@
+"""Posts from JSON Lines."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from proppr_parse.corpus.fields import Record, choose_field
+from proppr_parse.errors import InputError
+from proppr_parse.files import FilePath, display_name, read_lines
+
+# Numbers stay as they are spelled, so that long ids lose no digits.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+
+
+def read_json_lines(
+    path: FilePath, encoding: str | None, text_field: str | None, id_field: str | None
+) -> Iterator[Record]:
+    file = display_name(path)
+    for number, line in read_lines(path, encoding):
+        line = line.lstrip("\ufeff").strip()
+        if not line:
+            continue
+        fields = _object(line, file, number)
+        if text_field is None:  # the first record decides for the whole file
+            text_field = choose_field(None, list(fields), "--text-field", file, number)
+        text = _value(fields, text_field, "--text-field", file, number)
+        name = None if id_field is None else _value(fields, id_field, "--id-field", file, number)
+        yield Record(number, text, name)
+
+
+def _object(line: str, file: str, number: int) -> dict[str, Any]:
+    hint = "JSON Lines has one whole object on each line"
+    try:
+        value = _DECODER.decode(line)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON ({error.msg}); {hint}", file, number, error.colno) from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply", file, number) from None
+    if not isinstance(value, dict):
+        raise InputError(f"this line is not a JSON object; {hint}", file, number)
+    return value
+
+
+def _value(fields: dict[str, Any], name: str, option: str, file: str, number: int) -> str:
+    if name not in fields:
+        outer, dot, inner = name.partition(".")
+        if dot and isinstance(fields.get(outer), dict):
+            return _value(fields[outer], inner, option, file, number)
+        name = choose_field(name, list(fields), option, file, number)
+    value = fields[name]
+    if value is not None and not isinstance(value, str):
+        raise InputError(f"the field {name!r} holds {json.dumps(value)[:40]}, not text", file, number)
+    return value or ""
