@@ -1,0 +1,162 @@
+"""Raw posts to tagged tokens: the one object that the rest of the project needs from this package."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from proppr_parse.corpus.sentence import Sentence, Token
+from proppr_parse.errors import InputError, ModelError
+from proppr_parse.files import FilePath
+from proppr_parse.text.kinds import KINDS, WORD_KINDS, kind_of
+from proppr_parse.text.normalize import normalize
+from proppr_parse.text.punctuation import annotated_kinds
+from proppr_parse.text.segmenter import Segmenter
+from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names, refuse
+from proppr_parse.text.tagger import Tagger
+from proppr_parse.text.tagsets import TAGS_OF_KIND, UPOS
+from proppr_parse.text.tokenizer import tokenize, training_runs
+from proppr_parse.text.user_words import UserWords, read_entries
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+"""Raise this when a feature or a hash changes: weights are stored under their features' keys."""
+
+_BATCH_SIZE = 8000
+"""Characters or tokens at a time. It bounds memory, and keeps the feature arrays in the processor's cache."""
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """A tokenizer and a tagger fitted to one treebank. It never changes, so threads can share it."""
+
+    segmenter: Segmenter
+    tagger: Tagger
+    parsed_kinds: frozenset[str]
+    """The kinds of token that the tagger and the parser see. The others are set aside."""
+    user_words: UserWords = field(default_factory=UserWords)
+    user_tags: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def train(cls, sentences: Sequence[Sentence], seed: int = 0) -> Analyzer:
+        """Learn from a treebank's words and tags. The sentences are not changed."""
+        parsed_kinds = WORD_KINDS | annotated_kinds(sentences)
+        tagger = _train_tagger(sentences, parsed_kinds, seed)
+        return cls(Segmenter.train(training_runs(sentences)), tagger, parsed_kinds)
+
+    def with_user_words(self, source: FilePath | Iterable[str], encoding: str | None = None) -> Analyzer:
+        """A copy that also keeps these words whole. `source` is a dictionary file or a list of lines."""
+        entries = read_entries(source, encoding)
+        tags, unknown = dict(self.user_tags), []
+        for entry in entries:
+            if entry.tag and (tag := self.tagger.nearest_tag(entry.tag)):
+                tags[normalize(entry.word)] = tag
+            elif entry.tag:
+                unknown.append(entry)
+        if unknown:
+            log.warning(
+                "%s:%d: the tag %s is neither the model's nor jieba's; ignoring such tags (%d in all)",
+                *(unknown[0].file, unknown[0].line, unknown[0].tag, len(unknown)),
+            )
+        words = UserWords([*self.user_words.words, *(entry.word for entry in entries)])
+        return replace(self, user_words=words, user_tags=tags)
+
+    def tokenize(self, sentences: Iterable[Sentence]) -> None:
+        """Replace each sentence's tokens with those of its text."""
+        for batch in _batches(sentences, lambda sentence: len(sentence.text or "")):
+            texts = [sentence.text or "" for sentence in batch]
+            for sentence, tokens in zip(batch, tokenize(texts, self.segmenter, self.user_words), strict=True):
+                sentence.tokens = tokens
+
+    def tag(self, sentences: Iterable[Sentence]) -> None:
+        """Give every token its kind, and a tag and a UPOS where it has none."""
+        for batch in _batches(sentences, lambda sentence: len(sentence.tokens)):
+            _tag(batch, self.tagger, self.parsed_kinds, self.user_tags)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The model as plain numbers. User words are not part of it."""
+        header = {
+            "version": np.array([FORMAT_VERSION], np.int32),
+            "parsed_kinds": pack_names(sorted(self.parsed_kinds)),
+        }
+        return header | self.segmenter.to_arrays() | self.tagger.to_arrays()
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Analyzer:
+        (version,) = checked(arrays, "version", np.int32, 1)
+        if version != FORMAT_VERSION:
+            raise ModelError(
+                f"the model's text analyzer has format {version} and this release reads format "
+                f"{FORMAT_VERSION}; use the release that made the model, or train it again"
+            )
+        parsed_kinds = frozenset(checked_names(arrays, "parsed_kinds"))
+        if not WORD_KINDS <= parsed_kinds <= KINDS:
+            refuse("parsed_kinds", "lacks a kind of word or holds an unknown kind")
+        return cls(Segmenter.from_arrays(arrays), Tagger.from_arrays(arrays), parsed_kinds)
+
+
+def held_out_tags(sentences: Sequence[Sentence], folds: int = 5, seed: int = 0) -> list[list[str]]:
+    """Each token's tag from a tagger that never saw its sentence, and so errs as it will on new text."""
+    if folds < 2:
+        raise InputError(f"held-out tags need at least 2 folds, not {folds}")
+    parsed_kinds = WORD_KINDS | annotated_kinds(sentences)
+    untagged = [Sentence([Token(token.form) for token in sentence.tokens]) for sentence in sentences]
+    for fold in range(min(folds, len(sentences))):
+        others = [sentence for index, sentence in enumerate(sentences) if index % folds != fold]
+        # A lone sentence has no others, and its own tags are nearer the truth than another tag set's.
+        tagger = _train_tagger(others or sentences, parsed_kinds, seed)
+        _tag(untagged[fold::folds], tagger, parsed_kinds, {})
+    return [[token.tag for token in sentence.tokens] for sentence in untagged]
+
+
+def _train_tagger(sentences: Sequence[Sentence], parsed_kinds: frozenset[str], seed: int) -> Tagger:
+    sequences = [
+        [
+            Token(token.form, token.tag, kind=kind, upos=token.upos)
+            for token in sentence.tokens
+            if (kind := kind_of(token.form)) in parsed_kinds
+        ]
+        for sentence in sentences
+    ]
+    return Tagger.train(sequences, seed)
+
+
+def _tag(
+    sentences: Sequence[Sentence], tagger: Tagger, parsed_kinds: frozenset[str], user_tags: Mapping[str, str]
+) -> None:
+    proper_noun = tagger.nearest_tag("NR") or "NR"
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    for token in tokens:
+        # The tokenizer saw the context, so a kind that it gave stands.
+        if token.kind == "word":
+            token.kind = kind_of(token.form)
+        if token.tag != "_":
+            continue
+        if token.kind not in parsed_kinds:
+            token.tag, upos = TAGS_OF_KIND[token.kind]
+            token.upos = token.upos if token.upos in UPOS else upos
+        elif token.kind == "mention":
+            token.tag = proper_noun
+        elif user_tags:
+            token.tag = user_tags.get(normalize(token.form), "_")
+    sequences = ([token for token in sentence.tokens if token.kind in parsed_kinds] for sentence in sentences)
+    tagger.tag([sequence for sequence in sequences if any(token.tag == "_" for token in sequence)])
+    for token in tokens:
+        if token.upos not in UPOS:
+            token.upos = tagger.upos(token.tag)
+
+
+def _batches(sentences: Iterable[Sentence], size_of: Callable[[Sentence], int]) -> Iterator[list[Sentence]]:
+    batch, size = [], 0
+    for sentence in sentences:
+        batch.append(sentence)
+        size += size_of(sentence)
+        if size >= _BATCH_SIZE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,125 @@
+"""jieba's dictionary as flat arrays. jieba is never imported: it is slow to start and has global state."""
+
+from __future__ import annotations
+
+import logging
+import zlib
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from proppr_parse.errors import InputError
+from proppr_parse.files import atomic_output, cache_folder
+from proppr_parse.text.hashing import KeyIndex, code_points, span_keys
+from proppr_parse.text.normalize import normalize
+
+log = logging.getLogger(__name__)
+
+_CACHE_VERSION = 1
+_CHARACTERS = 0xA000
+_WORD = np.dtype([("key", "<i8"), ("count", "<i4"), ("tag", "<i4")])
+_CHARACTER = np.dtype([("places", "<f4", 4), ("first_tag", "<i4"), ("last_tag", "<i4")])
+ALONE, FIRST, MIDDLE, LAST = range(4)
+
+
+class Dictionary:
+    """Columns of facts about words and characters. The last row of each serves the unknown ones."""
+
+    def __init__(self, words: np.ndarray, characters: np.ndarray) -> None:
+        self._index = KeyIndex(words["key"][:-1])
+        self._characters = characters
+        self.counts = words["count"]
+        self.tags = words["tag"]
+        self.log_total = float(np.log(self.counts.sum(dtype=np.int64)))
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """The row of each word, or -1."""
+        return self._index.find(keys)
+
+    def characters(self, codes: np.ndarray) -> np.ndarray:
+        """For each character: how often it takes each of the four `places` in a word, as a logarithm,
+        and the usual tag of the words that it starts (`first_tag`) and ends (`last_tag`)."""
+        return self._characters[np.minimum(codes, _CHARACTERS - 1)]
+
+
+def tag_code(tag: str) -> int:
+    """The number that stands for one of jieba's tags."""
+    return zlib.crc32(tag.encode()) >> 1
+
+
+@cache
+def load_dictionary() -> Dictionary:
+    package = find_spec("jieba")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("jieba is not installed", name="jieba")
+    source = Path(package.origin).with_name("dict.txt").read_bytes()
+    path = cache_folder() / f"jieba-{_CACHE_VERSION}-{zlib.crc32(source):08x}.bin"
+    tables = _read_cache(path)
+    if tables is None:
+        tables = _build_tables(source.decode("utf-8"))
+        _write_cache(path, *tables)
+    return Dictionary(*tables)
+
+
+def _read_cache(path: Path) -> tuple[np.ndarray, np.ndarray] | None:
+    with suppress(OSError, ValueError):
+        content = memoryview(path.read_bytes())
+        if zlib.crc32(content[:-4]).to_bytes(4, "little") == content[-4:]:
+            characters = np.frombuffer(content, _CHARACTER, _CHARACTERS)
+            return np.frombuffer(content[characters.nbytes : -4], _WORD), characters
+    return None
+
+
+def _write_cache(path: Path, words: np.ndarray, characters: np.ndarray) -> None:
+    content = characters.tobytes() + words.tobytes()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_output(path, binary=True) as stream:
+            stream.write(content + zlib.crc32(content).to_bytes(4, "little"))
+    except (OSError, InputError):
+        log.warning(
+            "Cannot write to %s, so every run rebuilds the dictionary. "
+            "Set PROPPR_PARSE_CACHE to a writable folder.",
+            path.parent,
+        )
+
+
+def _build_tables(source: str) -> tuple[np.ndarray, np.ndarray]:
+    fields = source.split()
+    spellings, tags = fields[0::3], fields[2::3]
+    lengths = np.fromiter(map(len, spellings), np.int64)
+    ends = np.cumsum(lengths)
+    starts = ends - lengths
+    codes = code_points(normalize("".join(spellings)))
+    tag_codes = {tag: tag_code(tag) for tag in set(tags)}
+
+    words = np.zeros(len(spellings), _WORD)
+    words["key"] = span_keys(codes, starts, ends)
+    words["count"] = np.fromiter(map(int, fields[1::3]), np.int32)
+    words["tag"] = np.fromiter(map(tag_codes.__getitem__, tags), np.int32)
+    characters = _describe_characters(np.minimum(codes, _CHARACTERS - 1), starts, ends, words)
+    # Normalising makes some spellings equal, and the commoner must be found first.
+    words = words[np.argsort(-words["count"], kind="stable")]
+    return np.concatenate([words, np.zeros(1, _WORD)]), characters
+
+
+def _describe_characters(
+    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, words: np.ndarray
+) -> np.ndarray:
+    lengths = ends - starts
+    places = np.full(len(codes), MIDDLE)
+    places[starts], places[ends - 1], places[starts[lengths == 1]] = FIRST, LAST, ALONE
+    uses = np.bincount(codes * 4 + places, np.repeat(words["count"], lengths), _CHARACTERS * 4)
+    uses = uses.reshape(-1, 4) + 10
+
+    characters = np.zeros(_CHARACTERS, _CHARACTER)
+    characters["places"] = np.log(uses / uses.sum(axis=1, keepdims=True))
+    tags, tag_of_word = np.unique(words["tag"], return_inverse=True)
+    for field, edges in (("first_tag", starts), ("last_tag", ends - 1)):
+        cells = codes[edges] * len(tags) + tag_of_word
+        votes = np.bincount(cells, np.log1p(words["count"]), _CHARACTERS * len(tags)).reshape(_CHARACTERS, -1)
+        characters[field] = np.where(votes.any(axis=1), tags[votes.argmax(axis=1)], 0)
+    return characters

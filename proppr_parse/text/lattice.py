@@ -1,0 +1,88 @@
+"""Choosing words among overlapping spans: a semi-Markov CRF (Sarawagi and Cohen 2004) with one label."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from proppr_parse.jit import inline, kernel
+
+
+class Lattice(NamedTuple):
+    """Spans sorted by start. Run `r` has the spans `firsts[r]:firsts[r + 1]`, with every single unit."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    firsts: np.ndarray
+
+
+def best_spans(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
+    """A mask of the spans that cover each run with the highest total. Ties go to the longer first word."""
+    size = int(lattice.ends.max(initial=0)) + 1
+    chosen = np.zeros(len(scores), np.bool_)
+    _choose(*lattice, scores.astype(np.float64), np.empty(size), np.empty(size, np.int64), chosen)
+    return chosen
+
+
+def span_marginals(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
+    """The probability that each span is a word, when a segmentation weighs `exp` of its total score."""
+    size = int(lattice.ends.max(initial=0)) + 1
+    marginals = np.empty(len(scores))
+    _marginals(*lattice, scores.astype(np.float64), np.empty(size), np.empty(size), marginals)
+    return marginals
+
+
+@kernel
+def _choose(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    firsts: np.ndarray,
+    scores: np.ndarray,
+    best: np.ndarray,
+    best_span: np.ndarray,
+    chosen: np.ndarray,
+) -> None:
+    for run in range(len(firsts) - 1):
+        first, last = firsts[run], firsts[run + 1] - 1
+        for position in range(starts[first], ends[last]):
+            best[position] = -np.inf
+        best[ends[last]] = 0.0
+        for span in range(last, first - 1, -1):
+            total = scores[span] + best[ends[span]]
+            if total > best[starts[span]]:
+                best[starts[span]], best_span[starts[span]] = total, span
+        position = starts[first]
+        while position < ends[last]:
+            chosen[best_span[position]] = True
+            position = ends[best_span[position]]
+
+
+@inline
+def _log_add(left: float, right: float) -> float:
+    high, low = max(left, right), min(left, right)
+    return high if low == -np.inf else high + math.log1p(math.exp(low - high))
+
+
+@kernel
+def _marginals(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    firsts: np.ndarray,
+    scores: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    marginals: np.ndarray,
+) -> None:
+    for run in range(len(firsts) - 1):
+        first, last = firsts[run], firsts[run + 1] - 1
+        for position in range(starts[first], ends[last] + 1):
+            forward[position] = backward[position] = -np.inf
+        forward[starts[first]] = backward[ends[last]] = 0.0
+        for span in range(first, last + 1):
+            forward[ends[span]] = _log_add(forward[ends[span]], forward[starts[span]] + scores[span])
+        for span in range(last, first - 1, -1):
+            after = scores[span] + backward[ends[span]]
+            backward[starts[span]] = _log_add(backward[starts[span]], after)
+            marginals[span] = math.exp(forward[starts[span]] + after - forward[ends[last]])

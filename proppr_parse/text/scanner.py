@@ -1,0 +1,66 @@
+"""Cut a post into the pieces that can be told by their shape. Chinese words are left to the segmenter.
+
+Every pattern that can fail is bounded in length, so scanning takes linear time.
+"""
+
+from __future__ import annotations
+
+import regex
+
+from proppr_parse.text.kaomoji import KAOMOJI
+
+Piece = tuple[int, int, str]
+"""A start, an end and a token kind, or `HAN`."""
+
+HAN = "han"
+"""The kind of a run of Chinese characters that has not been segmented yet."""
+
+_HAN = r"[\p{Han}&&[\p{L}\p{Nl}]]"
+_LETTER = r"[\p{Latin}&&\p{L}]"
+_ALNUM = rf"[{_LETTER}\d]"
+_GAP = r"\p{Z}\p{Cc}\p{Cf}"
+
+# Weibo ends a name at a space or a mark. Where the writer left neither, the name runs into the
+# sentence, and guessing a short name loses fewer words than swallowing them all.
+_IN_NAME = rf"[{_HAN}{_ALNUM}_\-·]"
+_NAME = rf"""(?: {_IN_NAME}{{1,30}}+(?=[:：]) | {_IN_NAME}{{1,20}}+(?!{_IN_NAME})
+    | [{_ALNUM}_\-]{{1,30}}+ | {_IN_NAME}{{3}} )"""
+
+_DOMAIN = r"(?:[A-Za-z0-9\-]{1,40}+\.){1,4}(?:com|cn|net|org|edu|gov|io|cc|tv|hk|tw|jp|uk|ly)(?![A-Za-z0-9])"
+_URL_TAIL = r"(?:[.,:;!?~]{0,3}+(?!//@)[A-Za-z0-9/_\-=&%+]|\#(?=[A-Za-z0-9/!]))"
+_URL = rf"""(?i:https?://|ftp://|www\.)(?=[A-Za-z0-9]){_URL_TAIL}++
+    | (?:[A-Za-z0-9][A-Za-z0-9._\-]{{0,40}}+@|//)?{_DOMAIN}(?:(?=/){_URL_TAIL}++)?"""
+
+_PATTERNS = {
+    HAN: rf"{_HAN}++",
+    "repost": rf"[/／]{{2}}[@＠]{_NAME}[:：]?",
+    "url": _URL,
+    "emoticon": rf"\[(?!\d{{1,8}}\])[{_HAN}A-Za-z0-9]{{1,8}}\]",
+    "kaomoji": KAOMOJI,
+    "mention": rf"[@＠]{_NAME}",
+    "topic": r"[\#＃]",
+    "emoji": r"[\p{Emoji}--[\x00-\xff™]]",
+    "latin": rf"""(?:[A-Za-z]\.){{2,6}}(?!{_ALNUM}) | [Cc]\+\+ | (?<!\#[^\#]{{0,40}})[Cc]\#
+        | \d*+{_LETTER}{_ALNUM}*+(?:(?:['’&_\-]|(?<=\d)\.(?=\d)){_ALNUM}++)*+""",
+    "number": r"\d++(?:,\d{3}(?!\d)|[.．:：/\-]\d++)*+[%％‰]?",
+    "word": r"[\p{L}--\p{Han}--\p{Latin}]++",
+    "punct": r"[!?！？]++ | [\p{Ps}\p{Pe}\p{Pi}\p{Pf}\"'] | (?P<mark>[\p{P}~～|｜`])(?:(?!//@)(?P=mark))*+",
+    "symbol": rf"(?P<sign>[^{_GAP}])(?P=sign)*+",
+}
+_PIECE = regex.compile(
+    "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.VERBOSE | regex.V1
+)
+_UNBROKEN = regex.compile(rf"[^{_GAP}]+")
+
+
+def scan(text: str) -> list[Piece]:
+    """The pieces of a grapheme skeleton in order. Only spaces and invisible characters lie between them."""
+    pieces: list[Piece] = []
+    for match in _PIECE.finditer(text):
+        kind = str(match.lastgroup)
+        if kind == "kaomoji":
+            # A face may be drawn with spaces, and a token may not hold one.
+            pieces += [(*part.span(), kind) for part in _UNBROKEN.finditer(text, *match.span())]
+        else:
+            pieces.append((*match.span(), kind))
+    return pieces

@@ -1,0 +1,120 @@
+"""What the tagger knows of each word: its spelling, its neighbours, and what jieba's dictionary says."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from proppr_parse.corpus.sentence import Token
+from proppr_parse.text.dictionary import load_dictionary, tag_code
+from proppr_parse.text.hashing import code_points, feature_keys, span_keys
+from proppr_parse.text.kinds import KINDS
+from proppr_parse.text.normalize import normalize
+
+# Names, links and numbers say nothing by their spelling, and a model must not hold them.
+_PLACEHOLDERS = {"mention": "@", "repost": "//@", "url": "://", "number": "0"}
+_KIND_CODES = {kind: tag_code(kind) for kind in KINDS}
+
+
+class Words:
+    """The tokens of some sequences, as columns."""
+
+    def __init__(self, sequences: Sequence[Sequence[Token]]) -> None:
+        tokens = [token for sequence in sequences for token in sequence]
+        self.firsts = np.cumsum([0, *map(len, sequences)])
+        forms = [_PLACEHOLDERS.get(token.kind) or token.form or "_" for token in tokens]
+        lengths = np.fromiter(map(len, forms), np.int64, len(forms))
+        self._ends = np.cumsum(lengths)
+        self._starts = self._ends - lengths
+        self._codes = code_points(normalize("".join(forms)))
+        self._shapes = np.array(
+            [
+                _KIND_CODES.get(token.kind, 0) + token.form[:1].isupper() + token.form.isupper()
+                for token in tokens
+            ]
+        )
+        self._keys = span_keys(self._codes, self._starts, self._ends)
+        self._rows = load_dictionary().find(self._keys)
+        self.dictionary_tags = load_dictionary().tags[self._rows]
+
+    def repeats(self) -> np.ndarray:
+        """Which words came earlier in their sequence too.
+
+        The Weibo treebank's automatic tags are mostly wrong on these: a second 的 or 你 is usually NN.
+        Training is told of them, so that the fault is learned by features that tagging leaves off.
+        """
+        sequence = np.repeat(np.arange(len(self.firsts) - 1), np.diff(self.firsts))
+        repeated = np.ones(len(sequence), np.bool_)
+        repeated[np.unique(self._keys + sequence, return_index=True)[1]] = False
+        return repeated
+
+    def features(self, repeated: np.ndarray) -> np.ndarray:
+        dictionary = load_dictionary()
+        codes, starts, ends, word, shape = self._codes, self._starts, self._ends, self._keys, self._shapes
+        sizes = np.diff(self.firsts)
+        sequence = np.repeat(np.arange(len(sizes)), sizes)
+        behind = np.arange(len(word)) - self.firsts[sequence]
+        ahead = sizes[sequence] - behind - 1
+
+        def at(column: np.ndarray, step: int) -> np.ndarray:
+            return np.where((behind >= -step) & (ahead >= step), np.roll(column, -step), -1)
+
+        def dictionary_tag(keys: np.ndarray) -> np.ndarray:
+            return dictionary.tags[dictionary.find(keys)]
+
+        length = np.minimum(ends - starts, 5)
+        first, last = codes[starts], codes[ends - 1]
+        prefix = span_keys(codes, starts, np.minimum(starts + 2, ends))
+        suffix = span_keys(codes, np.maximum(ends - 2, starts), ends)
+        first_tag = dictionary_tag(span_keys(codes, starts, starts + 1))
+        last_tag = dictionary_tag(span_keys(codes, ends - 1, ends))
+        tag = np.where(self._rows >= 0, self.dictionary_tags, shape)
+        rarity = np.log1p(dictionary.counts[self._rows]) // 2
+        return feature_keys(
+            [
+                (shape,),
+                (word,),
+                (length, shape),
+                (first,),
+                (last,),
+                (first, length),
+                (last, length),
+                (prefix,),
+                (suffix,),
+                (span_keys(codes, np.maximum(ends - 3, starts), ends),),
+                (tag,),
+                (tag, length),
+                (tag, rarity),
+                (first_tag, last_tag, length),
+                (dictionary_tag(prefix), dictionary_tag(suffix), length),
+                (dictionary.characters(first)["first_tag"], tag),
+                (dictionary.characters(last)["last_tag"], tag),
+                (at(word, -2),),
+                (at(word, -1),),
+                (at(word, 1),),
+                (at(word, 2),),
+                (at(word, -1), word),
+                (word, at(word, 1)),
+                (at(last, -1),),
+                (at(first, 1),),
+                (at(tag, -1),),
+                (at(tag, 1),),
+                (at(tag, -1), tag),
+                (tag, at(tag, 1)),
+                (at(tag, -1), word),
+                (word, at(tag, 1)),
+                (at(word, -1), tag),
+                (tag, at(word, 1)),
+                (at(tag, 1), at(tag, 2)),
+                (at(tag, -2), at(tag, -1)),
+                (length, at(length, -1), at(length, 1)),
+                (repeated,),
+                (repeated, tag),
+                (repeated, word),
+                (repeated, at(repeated, -1), at(repeated, 1)),
+                (repeated, at(word, -1)),
+                (repeated, at(tag, -1)),
+                (repeated, at(tag, 1)),
+            ]
+        )

@@ -1,0 +1,57 @@
+"""The weights of a linear model, looked up by feature key."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from proppr_parse.jit import kernel
+from proppr_parse.text.hashing import KeyIndex
+from proppr_parse.text.stored import Arrays, checked
+
+# Smaller weights change next to no decision, and zeros cost next to nothing in a compressed file.
+_NEGLIGIBLE = 0.01
+
+
+class Weights:
+    """A row of weights for each feature, with a column for each label."""
+
+    def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
+        self._keys = keys
+        self._values = values.astype(np.float32)
+        self._index = KeyIndex(keys)
+
+    @classmethod
+    def pruned(cls, keys: np.ndarray, values: np.ndarray) -> Weights:
+        """Trained weights at the precision of the model file, so that saving them changes no result."""
+        values = np.where(np.abs(values) < _NEGLIGIBLE, 0, values).astype(np.float16)
+        kept = values.any(axis=1)
+        return cls(keys[kept], values[kept])
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        """For each row of feature keys, the score of each label."""
+        return sum_rows(self._values, self._index.find(features))
+
+    def to_arrays(self, name: str) -> dict[str, np.ndarray]:
+        return {f"{name}_keys": self._keys.copy(), f"{name}_weights": self._values.astype(np.float16)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, name: str, labels: int) -> Weights:
+        keys = checked(arrays, f"{name}_keys", np.int32, None)
+        return cls(keys, checked(arrays, f"{name}_weights", np.float16, len(keys), labels))
+
+
+def sum_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each item, the sum of the `rows` of `values` that it names. Row -1 adds nothing."""
+    sums = np.zeros((len(rows), values.shape[1]), np.float32)
+    _sum_rows(values, rows, sums)
+    return sums
+
+
+@kernel
+def _sum_rows(values: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> None:
+    for item in range(rows.shape[0]):
+        for template in range(rows.shape[1]):
+            row = rows[item, template]
+            if row >= 0:
+                for label in range(values.shape[1]):
+                    sums[item, label] += values[row, label]
