@@ -207,7 +207,10 @@ def _decode(
 def _windows_euro(error: UnicodeError) -> tuple[str, int]:
     """Windows saves the euro sign in GBK as a byte that Python's codecs refuse."""
     if isinstance(error, UnicodeDecodeError) and error.object[error.start] == 0x80:
-        return "€", error.start + 1
+        # At the end of a file the decoder hands over its last bytes too, and does not resume.
+        return "€" + error.object[error.start + 1 : error.end].decode(
+            error.encoding, "windows-euro"
+        ), error.end
     raise error
 
 
