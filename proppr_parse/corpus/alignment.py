@@ -5,7 +5,6 @@ from __future__ import annotations
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 from proppr_parse.corpus.sentence import Sentence, Token
@@ -67,7 +66,8 @@ def align(gold: Analysis, predicted: Analysis) -> dict[int, int]:
 def _require_same_text(gold: Analysis, predicted: Analysis) -> None:
     if gold.text == predicted.text:
         return
-    offset = len(commonprefix([gold.text, predicted.text]))
+    differences = (i for i, (a, b) in enumerate(zip(gold.text, predicted.text, strict=False)) if a != b)
+    offset = next(differences, min(len(gold.text), len(predicted.text)))
     ours, theirs = (
         f"has {text[offset : offset + 15]!r}" if offset < len(text) else "ends"
         for text in (predicted.text, gold.text)

@@ -125,7 +125,8 @@ class _Block:
 
 def _restore_offsets(sentence: Sentence) -> None:
     """Give a sentence that was parsed from raw text that text again, gaps and all."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for token, (before, _, after) in zip(sentence.tokens, spaced_tokens(sentence), strict=True):
         token.start = position + len(before)
         token.end = token.start + len(token.form)

@@ -60,13 +60,14 @@ def read_input(
             f"unknown input kind {chosen!r}: choose {', '.join(KINDS)}{did_you_mean(chosen, KINDS)}"
         )
     if chosen in _RECORD_READERS:
-        return _posts_of_records(_RECORD_READERS[chosen](path, encoding, text_field, id_field), file)
-    if text_field is not None or id_field is not None:
+        sentences = _posts_of_records(_RECORD_READERS[chosen](path, encoding, text_field, id_field), file)
+    elif text_field is not None or id_field is not None:
         raise InputError(f"{chosen} input has no fields to choose; pass --input jsonl, csv or tsv", file)
-    if chosen == "conll":
-        return read_conll(path, encoding)
-    posts = _posts_of_lines(read_lines(path, encoding), file, guessed=kind is None)
-    return map(_split_at_spaces, posts) if chosen == "tokens" else posts
+    elif chosen == "conll":
+        sentences = read_conll(path, encoding)
+    else:
+        sentences = _posts_of_lines(read_lines(path, encoding), file, guessed=kind is None)
+    return _noting_emptiness(map(_split_at_spaces, sentences) if chosen == "tokens" else sentences, file)
 
 
 def read_inputs(
@@ -77,7 +78,7 @@ def read_inputs(
     text_field: str | None = None,
     id_field: str | None = None,
 ) -> Iterator[Sentence]:
-    """Several files as one stream. Line numbers would collide as ids, so each gets its file's name in front."""
+    """Several files as one stream. Line numbers would collide as ids, so they get the file's name."""
     names = [PurePath(display_name(path)).name for path in paths]
     for position, (path, name) in enumerate(zip(paths, names, strict=True), 1):
         prefix = name if names.count(name) == 1 else f"{position}-{name}"
@@ -86,6 +87,14 @@ def read_inputs(
             if len(paths) > 1 and not given:
                 sentence.id = f"{prefix}:{sentence.id}"
             yield sentence
+
+
+def _noting_emptiness(sentences: Iterator[Sentence], file: str) -> Iterator[Sentence]:
+    if (first := next(sentences, None)) is None:
+        log.warning("%s holds nothing to parse", file)
+    else:
+        yield first
+        yield from sentences
 
 
 def _is_blank(text: str) -> bool:

@@ -78,12 +78,18 @@ def _find_layout(opening: list[_Line], delimiters: str, text_field: str | None) 
         }
         for mark, cells in sorted(splits.items(), key=lambda split: -len(split[1])):
             layout = _Layout(index, mark if len(cells) > 1 else _NO_DELIMITER, f"{mark} " in line)
-            if matching_fields(text_field, cells):
+            # A title is narrower than the header. A row that merely holds the word "text" is not.
+            outgrows_titles = all(_width(above, mark) < len(cells) for _, above in opening[:index])
+            if matching_fields(text_field, cells) and (text_field is not None or outgrows_titles):
                 return layout
             if any(cells):
                 widest.append((len(cells) > 1, layout))
     # No line names the field. The likeliest header lets the error list the fields that there are.
     return max(widest, key=lambda found: found[0])[1] if widest else _Layout(0, delimiters[0], False)
+
+
+def _width(line: str, delimiter: str) -> int:
+    return sum(bool(cell.strip()) for cell in next(csv.reader([line], delimiter=delimiter)))
 
 
 def _rows(lines: Iterable[_Line], layout: _Layout, file: str) -> Iterator[tuple[int, list[str]]]:
