@@ -33,7 +33,9 @@ class RuleErrors(InputError):
 
     def __init__(self, faults: Iterable[InputError]) -> None:
         distinct = {str(fault): fault for fault in faults}.values()
-        self.faults = sorted(distinct, key=lambda fault: (fault.file or "", fault.line or 0, fault.column or 0))
+        self.faults = sorted(
+            distinct, key=lambda fault: (fault.file or "", fault.line or 0, fault.column or 0)
+        )
         first = self.faults[0]
         super().__init__(first.cause, first.file, first.line, first.column)
         self.args = (self.faults,)

@@ -36,7 +36,9 @@ def kernel(function: Function) -> Function:
         try:
             dispatcher._cache = _KernelCache(function)
         except RuntimeError:
-            _say_once("No cache folder is writable, so every run compiles. Set NUMBA_CACHE_DIR to one that is.")
+            _say_once(
+                "No cache folder is writable, so every run compiles. Set NUMBA_CACHE_DIR to one that is."
+            )
     return cast(Function, dispatcher)
 
 
@@ -65,7 +67,9 @@ class _KernelCache(FunctionCache):
         try:
             super().save_overload(sig, data)
         except OSError as error:
-            _say_once(f"The compiled engine could not be cached ({error.strerror}), so the next run compiles too.")
+            _say_once(
+                f"The compiled engine could not be cached ({error.strerror}), so the next run compiles too."
+            )
 
 
 @cache

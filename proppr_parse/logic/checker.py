@@ -1,0 +1,108 @@
+"""Finds every fault in a program before it runs."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from proppr_parse.errors import InputError, RuleErrors
+from proppr_parse.logic.compiler import Compiler, Pattern, visible_relations
+from proppr_parse.logic.relations import Relations, Stored, Test
+from proppr_parse.logic.syntax import Atom, Clause, Program, Signature, variables_of
+from proppr_parse.logic.values import Symbols
+
+log = logging.getLogger(__name__)
+
+_SHAPES_EXPLORED = 300
+
+
+def check_program(
+    program: Program,
+    facts: Relations | None = None,
+    built_in: Relations | None = None,
+    queries: Iterable[tuple[str, Pattern]] = (),
+) -> Relations:
+    """Raise `RuleErrors` with all faults, or return the relations that the rules can call.
+
+    Given the kinds of query that will be asked, this also finds variables that are used before
+    they have a value.
+    """
+    relations = visible_relations(program, facts or {}, built_in or {})
+    faults = list(program.faults)
+    for clause in program.clauses:
+        faults += _goal_faults(clause, program, relations)
+        faults += _feature_faults(clause)
+    placed = set(map(_place, faults))
+    for name, pattern in queries:
+        faults += (f for f in _query_faults(program, relations, name, pattern) if _place(f) not in placed)
+    if faults:
+        raise RuleErrors(faults)
+    for signature, (clause, *_) in program.definitions.items():
+        if signature in relations:
+            log.warning("%s: the facts for %s hide its rules", clause.head.place, signature)
+        elif signature in (built_in or {}):
+            log.warning("%s: these rules replace the built-in %s", clause.head.place, signature)
+    return relations
+
+
+def unknown_predicate(signature: Signature, known: Iterable[Signature]) -> str:
+    """Why a predicate cannot be called, and what may have been meant."""
+    known = sorted(known)
+    arities = " or ".join(str(other.arity) for other in known if other.name == signature.name)
+    if arities:
+        return f"wrong arity: {signature.name} takes {arities} argument{'s' * (arities != '1')}, not {signature.arity}"
+    by_name = {other.name: other for other in known}
+    nearest = get_close_matches(signature.name, by_name, n=1)
+    return f"unknown predicate {signature}" + (f"; did you mean {by_name[nearest[0]]}?" if nearest else "")
+
+
+def _place(fault: InputError) -> tuple[str | None, int | None, int | None]:
+    return fault.file, fault.line, fault.column
+
+
+def _goal_faults(clause: Clause, program: Program, relations: Relations) -> Iterator[InputError]:
+    for goal in clause.goals:
+        relation = relations.get(goal.signature)
+        if relation is None and goal.signature not in program.definitions:
+            if goal.name not in program.unreadable:
+                yield goal.place.fault(unknown_predicate(goal.signature, [*relations, *program.definitions]))
+        elif relation is None and (misuse := _misuse_of_rule(goal, clause)):
+            yield goal.place.fault(f"{misuse}, but {goal.signature} is defined by rules")
+        elif isinstance(relation, Test) and goal.weight is not None:
+            yield goal.place.fault(f"only facts have weights, and {goal.signature} is a test")
+
+
+def _misuse_of_rule(goal: Atom, clause: Clause) -> str | None:
+    if goal.negated:
+        return "only facts and built-in predicates can be negated"
+    if goal.weight is not None:
+        return "only facts have weights"
+    return None if goal in clause.body else "a generator calls only facts and built-in predicates"
+
+
+def _feature_faults(clause: Clause) -> Iterator[InputError]:
+    for group in clause.features:
+        given = set(variables_of([clause.head, *(goal for goal in group.generator if not goal.negated)]))
+        for template in group.templates:
+            for variable in variables_of([template]):
+                if variable not in given:
+                    yield (variable.place or template.place).fault(
+                        f"unbound variable {variable} in the feature {template}: "
+                        "a feature sees only the variables of the head and of its generator"
+                    )
+
+
+def _query_faults(program: Program, relations: Relations, name: str, pattern: Pattern) -> list[InputError]:
+    query = Signature(name, len(pattern))
+    if query not in program.definitions and query not in relations:
+        missing = InputError(
+            f"no rule defines {query}, which is the query", next(iter(program.sources), None)
+        )
+        return [] if name in program.unreadable else [missing]
+    # Taking unknown predicates for facts lets the search go on to the faults behind them.
+    goals = (goal.signature for clause in program.clauses for goal in clause.goals)
+    unknown = {signature: Stored() for signature in goals if signature not in program.definitions}
+    compiler = Compiler(program, {**unknown, **relations}, Symbols(), max_depth=1000)
+    compiler.compile_from(compiler.query_shape(name, pattern), _SHAPES_EXPLORED)
+    return compiler.binding_faults

@@ -1,0 +1,51 @@
+"""The instructions of the proof machine. Operands follow the opcode, in the order shown.
+
+Operands are registers, except `fail`, `done` and `next` (addresses) and those in capitals (numbers).
+Constants live in registers too. A loop keeps its position in a `cursor` and an `end` register.
+"""
+
+# Control
+LOAD = 0  # N out..            the node's slots
+JUMP = 1  # next
+RETURN = 2  #                  the node has all its edges
+FAULT = 3  # NUMBER            the query fails with this entry of the fault list
+TOO_DEEP = 4  #                the node is past the depth budget
+UNCOMPILED = 5  #              the caller must compile this shape, and ask again
+
+# Tests
+SAME = 6  # a b fail
+DIFFERENT = 7  # a b fail
+LESS = 8  # a b fail
+AT_MOST = 9  # a b fail
+
+# Stored facts
+OPEN_INDEX = 10  # cursor end INDEX N key..
+NEXT_ROW = 11  # cursor end done N out..
+
+# Sequences
+OPEN_SEQUENCE = 12  # cursor end                  the items of the query's own sequence
+OPEN_NEAR = 13  # cursor end item radius
+OPEN_BETWEEN = 14  # cursor end a b
+NEXT_ITEM = 15  # cursor end done out
+COLUMN = 16  # out fail item COLUMN
+COLUMN_AT = 17  # out fail item COLUMN offset before after
+GAP = 18  # out fail a b TABLE RADIUS             the table is in the code; the anchor's entry is last
+WITHIN = 19  # a b radius fail
+LAST_WITH_VALUE = 20  # item end COLUMN fail      no later item of the loop has the same value
+COUNT_BETWEEN = 21  # out fail a b COLUMN value MOST
+NEAREST = 22  # out fail item COLUMN value FORWARD
+
+# Building an edge: one or more steps, then its end
+SHARED_STEP = 23  # FEATURE                       a step with one constant feature
+FACT_STEP = 24  # FEATURE source weight           the same, offset by the row's source and with a value
+FEATURES = 25  # COUNT (N FUNCTOR arg..)..        add to the step being built; N counts the functor too
+SET_VALUE = 26  # value FAULT                     of the last feature
+END_STEP = 27  # DISTINCT                         1 if a feature may have been added twice
+REACH = 28  # next SHAPE N slot..
+DEAD_END = 29  # next
+
+# Shared features that every program has.
+RESTART_FEATURE, TRUE_LOOP_FEATURE, NO_FEATURES_FEATURE = range(3)
+
+# A solution's slots are the query's arguments.
+SOLUTION_SHAPE = 0
