@@ -1,0 +1,68 @@
+"""Machine operations that Numba does not offer by name."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_INT32 = ir.IntType(32)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    return builder.gep(array.data, [args[1]])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start loading an element of a flat array into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.void(array, types.int64), generate
+
+
+def _atomic(operation: str) -> Any:
+    def update(_: Any, array: Any, position: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.atomic_rmw(
+                operation, _address(context, builder, signature, args), args[2], "acq_rel"
+            )
+
+        return types.int64(array, types.int64, types.int64), generate
+
+    update.__name__ = f"atomic_{operation}"
+    return intrinsic(update)
+
+
+# Each changes an element of an int64 array, and returns what it was before.
+atomic_add = _atomic("add")
+atomic_max = _atomic("max")
+
+
+@intrinsic
+def atomic_read(_: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load_atomic(_address(context, builder, signature, args), "acquire", 8)
+
+    return types.int64(array, types.int64), generate
+
+
+@intrinsic
+def yield_core(_: Any) -> Any:
+    """Let another thread run."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+        builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT32, []), name), [])
+
+    return types.void(), generate

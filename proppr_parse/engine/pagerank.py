@@ -1,0 +1,272 @@
+"""The proving kernel: explores each query's graph and scores its solutions.
+
+The scores solve p = alpha * start + (1 - alpha) * p M, where M includes each state's restart edge.
+Every restart begins the same walk again, so p is proportional to the expected visits of one walk
+that ends at its first restart. That is what `node_mass` holds; dividing by all visits gives p.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from proppr_parse.engine import hashing, interpreter, recording, strength
+from proppr_parse.engine import layout as at
+from proppr_parse.jit import inline, kernel
+from proppr_parse.logic import opcodes as op
+from proppr_parse.logic import values
+
+_INDEX = 0x7FFFFFFF
+
+
+@kernel
+def prove(
+    code: at.Code,
+    database: at.Database,
+    weights: np.ndarray,
+    options: at.Options,
+    queries: at.Queries,
+    graph: at.Scratch,
+    results: at.Results,
+) -> int:
+    """Prove queries until one needs the caller's help. Returns how many were finished."""
+    _load_code(code, weights, options, graph)
+    ends = (0, 0, 0)
+    for query in range(len(queries.shape)):
+        status, pushed, ordered = _explore(query, code, database, weights, options, queries, graph)
+        results.detail[query] = graph.counts[at.DETAIL]
+        if status < at.FAULT:
+            if options.recording:
+                full, words_end, names_end = recording.write_graph(
+                    query, queries, graph, ordered, results, ends
+                )
+                ends = (0, words_end, names_end)
+            else:
+                if not pushed:
+                    _spread_in_order(graph, ordered)
+                full, answers_end = _write_answers(queries.arity[query], options, graph, results, ends[0])
+                ends = (answers_end, 0, 0)
+            status = max(status, full)
+        results.status[query] = status
+        if status >= at.UNCOMPILED:
+            return query
+        for entry in range(3):
+            results.ends[query, entry] = ends[entry]
+    return len(queries.shape)
+
+
+@inline
+def _load_code(code: at.Code, weights: np.ndarray, options: at.Options, graph: at.Scratch) -> None:
+    for register in range(len(code.registers)):
+        graph.registers[register] = code.registers[register]
+    # Shared feature k is also label k, for as long as the kernel runs.
+    for feature in range(len(code.shared_keys)):
+        graph.feature_key[feature], graph.feature_value[feature] = code.shared_keys[feature], 1.0
+        graph.label_features[feature + 1] = feature + 1
+        for column in range(code.shared_names.shape[1]):
+            graph.feature_name[feature, column] = code.shared_names[feature, column]
+    _weigh_labels(0, len(code.shared_keys), weights, options, graph)
+
+
+@inline
+def _explore(
+    query: int,
+    code: at.Code,
+    database: at.Database,
+    weights: np.ndarray,
+    options: at.Options,
+    queries: at.Queries,
+    graph: at.Scratch,
+) -> tuple[int, bool, int]:
+    """Returns a status, whether mass was pushed, and how many nodes `node_order` has in order (0: none)."""
+    counts, shared = graph.counts, len(code.shared_keys)
+    mode = np.int64(queries.mode[query])
+    scope = _begin(query, shared, database, queries, graph)
+    status, cut_at = at.DONE, 0
+    visits, head, tail = 1.0, 0, 1
+    while head < (tail if mode == at.PUSH else counts[at.NODES]):
+        node = graph.node_order[head & (len(graph.node_order) - 1)] if mode == at.PUSH else head
+        head += 1
+        if graph.node_edges_end[node] == at.UNEXPANDED and graph.node_shape[node] != op.SOLUTION_SHAPE:
+            # Past the work that push is allowed, exploring the whole graph is no longer the cheaper way.
+            most = min(options.max_edges, 1 / (options.alpha * options.epsilon))
+            if mode == at.EXACT_IF_SMALL and counts[at.EDGES] >= most:
+                mode, head = at.PUSH, 0
+                _begin(query, shared, database, queries, graph)
+                continue
+            first_label = counts[at.LABELS]
+            outcome = at.TOO_LARGE
+            if counts[at.EDGES] < options.max_edges:
+                outcome = interpreter.expand(node, scope, code, database, weights, options.recording, graph)
+            if outcome >= at.FAULT:
+                return outcome, False, 0
+            if outcome != at.DONE:
+                status, cut_at = outcome, graph.node_shape[node]
+                continue
+            if mode == at.PUSH or not options.recording:
+                _weigh_labels(first_label, counts[at.LABELS], weights, options, graph)
+                _weigh_edges(node, options.alpha, graph)
+            if not options.recording:
+                counts[at.STEPS], counts[at.LABELS], counts[at.FEATURES] = 0, shared, shared
+        if mode == at.PUSH:
+            visits += graph.node_residual[node] * graph.node_visits[node] - (head == 1)
+            tail = _push(node, options.alpha * options.epsilon * visits, tail, graph)
+    counts[at.DETAIL] = cut_at
+    ordered = _sort_nodes(graph) if mode != at.PUSH or options.recording else 0
+    if mode != at.PUSH and ordered == 0:
+        counts[at.DETAIL] = _shape_behind_cycle(graph)
+        return at.CYCLIC, False, 0
+    return status, mode == at.PUSH, ordered
+
+
+@inline
+def _begin(
+    query: int, shared: int, database: at.Database, queries: at.Queries, graph: at.Scratch
+) -> tuple[int, int]:
+    """Leave the query's first state alone in the graph. Returns the items of its sequence, or all items."""
+    counts = graph.counts
+    for node in range(counts[at.NODES]):
+        graph.states[graph.node_cell[node]] = 0
+    counts[:] = 0
+    counts[at.LABELS] = counts[at.FEATURES] = shared
+    scope, length = (0, len(database.items)), 0
+    for value in queries.args[query, : queries.arity[query]]:
+        if value != values.MISSING:
+            graph.slots[length] = value
+            length += 1
+        if value >= values.FIRST_ITEM:
+            item = database.items[value - values.FIRST_ITEM]
+            scope = (np.int64(item[at.ANCHOR]), np.int64(item[at.SEQUENCE_END]))
+    interpreter.node_for_state(graph, queries.shape[query], length)
+    graph.node_residual[0], graph.node_order[0], graph.node_mark[0] = 1.0, 0, 1
+    return scope
+
+
+@inline
+def _weigh_labels(first: int, end: int, weights: np.ndarray, options: at.Options, graph: at.Scratch) -> None:
+    for label in range(first & _INDEX, end):
+        total = options.offset
+        for feature in range(graph.label_features[label] & _INDEX, graph.label_features[label + 1]):
+            cell = hashing.locate(weights, graph.feature_key[feature])
+            weight = (
+                np.uint64(weights[cell + 1]).view(np.float64) if weights[cell] else options.default_weight
+            )
+            total += weight * graph.feature_value[feature]
+        own = strength.strength_and_slope(options.squash, total, options.floor)[0]
+        graph.label_strength[label] = own
+        restart = graph.label_strength[op.RESTART_FEATURE]
+        graph.label_gate[label] = (1 - options.alpha) * strength.share(own, own + restart)
+
+
+@inline
+def _weigh_edges(node: int, alpha: float, graph: at.Scratch) -> None:
+    first, end = graph.node_edges[node] & _INDEX, graph.node_edges_end[node]
+    total = graph.label_strength[op.RESTART_FEATURE]
+    for edge in range(first, end):
+        total += graph.label_strength[graph.step_label[graph.edge_steps[edge] & _INDEX] & _INDEX]
+    scale, visits = strength.share(1 - alpha, total), 1.0
+    for edge in range(first, end):
+        first_step = graph.edge_steps[edge] & _INDEX
+        flow = scale * graph.label_strength[graph.step_label[first_step] & _INDEX]
+        for step in range(first_step + 1, graph.edge_steps[edge + 1]):
+            visits += flow
+            flow *= graph.label_gate[graph.step_label[step] & _INDEX]
+        graph.edge_flow[edge] = flow
+        if graph.edge_target[edge] == at.DEAD_END:
+            visits += flow
+    graph.node_visits[node] = visits
+
+
+@inline
+def _pass_on(node: int, graph: at.Scratch) -> None:
+    mass = graph.node_residual[node]
+    graph.node_residual[node] = 0
+    graph.node_mass[node] += mass
+    for edge in range(graph.node_edges[node] & _INDEX, graph.node_edges_end[node]):
+        if graph.edge_target[edge] >= 0:
+            graph.node_residual[graph.edge_target[edge]] += mass * graph.edge_flow[edge]
+
+
+@inline
+def _push(node: int, threshold: float, tail: int, graph: at.Scratch) -> int:
+    """Pass a node's residual on, and queue the nodes that now hold more than `threshold` for each edge."""
+    _pass_on(node, graph)
+    graph.node_mark[node] = 0
+    for edge in range(graph.node_edges[node] & _INDEX, graph.node_edges_end[node]):
+        target = graph.edge_target[edge]
+        if target >= 0 and not graph.node_mark[target] and graph.node_shape[target] != op.SOLUTION_SHAPE:
+            degree = max(graph.node_edges_end[target] - graph.node_edges[target], 1) + 1
+            if graph.node_residual[target] > threshold * degree:
+                graph.node_order[tail & (len(graph.node_order) - 1)] = target
+                graph.node_mark[target] = 1
+                tail += 1
+    return tail
+
+
+@inline
+def _sort_nodes(graph: at.Scratch) -> int:
+    """Fill `node_order` so that edges lead forward. Returns the number of nodes, or 0 if there is a cycle."""
+    nodes, arrivals = graph.counts[at.NODES], graph.node_mark
+    arrivals[:nodes] = 0
+    for target in graph.edge_target[: graph.counts[at.EDGES]]:
+        if target >= 0:
+            arrivals[target] += 1
+    graph.node_order[0] = 0
+    done, found = 0, 0 if arrivals[0] else 1
+    while done < found:
+        node = graph.node_order[done & _INDEX] & _INDEX
+        done += 1
+        for edge in range(graph.node_edges[node] & _INDEX, graph.node_edges_end[node]):
+            target = graph.edge_target[edge]
+            if target >= 0:
+                arrivals[target] -= 1
+                if arrivals[target] == 0:
+                    graph.node_order[found & _INDEX] = target
+                    found += 1
+    return nodes if found == nodes else 0
+
+
+@inline
+def _shape_behind_cycle(graph: at.Scratch) -> int:
+    """After a sort that failed: the shape of the first node that could not be placed."""
+    node = 0
+    while graph.node_mark[node] == 0 or graph.node_shape[node] == op.SOLUTION_SHAPE:
+        node += 1
+    return graph.node_shape[node]
+
+
+@inline
+def _spread_in_order(graph: at.Scratch, nodes: int) -> None:
+    for node in graph.node_order[:nodes]:
+        if graph.node_edges_end[node] != at.UNEXPANDED:
+            _pass_on(node, graph)
+
+
+@inline
+def _write_answers(
+    arity: int, options: at.Options, graph: at.Scratch, results: at.Results, first: int
+) -> tuple[int, int]:
+    """Mass that was not passed on counts as one visit to a dead end, except where it loops on a solution."""
+    stay = 1 / (1 - graph.label_gate[op.TRUE_LOOP_FEATURE])
+    visits, end = 0.0, first
+    for node in range(graph.counts[at.NODES]):
+        left = graph.node_residual[node]
+        if graph.node_shape[node] != op.SOLUTION_SHAPE:
+            visits += left + (
+                graph.node_mass[node] * graph.node_visits[node] if graph.node_mass[node] else 0.0
+            )
+        elif left > 0:
+            if end == len(results.answer_score):
+                return at.ANSWERS_FULL, first
+            visits += left * stay
+            results.answer_score[end] = left * stay
+            for column in range(results.answer_args.shape[1]):
+                given = column < arity
+                results.answer_args[end, column] = (
+                    graph.slots[graph.node_slots[node] + column] if given else 0
+                )
+            end += 1
+    # Restart edges of no strength return nothing, which leaves only the teleport to start walks.
+    scale = 1 / visits if graph.label_strength[op.RESTART_FEATURE] > 0 else options.alpha
+    for answer in range(first, end):
+        results.answer_score[answer] *= scale
+    return at.DONE, end

@@ -1,0 +1,297 @@
+"""Runs batches of queries through the proving kernel, on threads."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from proppr_parse.engine import layout as at
+from proppr_parse.engine import pagerank
+from proppr_parse.engine.buffers import OUTPUTS, Buffers
+from proppr_parse.engine.facts import Facts, TableIndex
+from proppr_parse.engine.hashing import kernel_array
+from proppr_parse.engine.sequences import Sequences
+from proppr_parse.engine.settings import Walk, thread_count
+from proppr_parse.engine.weights import Weights, encode_names, name_keys
+from proppr_parse.errors import InputError
+from proppr_parse.logic.checker import check_program, unknown_predicate
+from proppr_parse.logic.compiler import Compiler, Pattern
+from proppr_parse.logic.relations import Relations
+from proppr_parse.logic.syntax import Program, Signature
+from proppr_parse.threads import ordered_map
+
+Result = TypeVar("Result")
+
+_SHAPES_COMPILED_AHEAD = 64
+_OUT_OF_ROOM = -1
+
+
+class Problem(NamedTuple):
+    """A query that failed and has no answers, or that was cut short and has those found so far."""
+
+    query: int
+    error: InputError
+    failed: bool
+
+
+@dataclass
+class Answers:
+    """Rows `starts[q]:starts[q + 1]` of `args` and `scores` answer query `first + q`. Scores are PageRank."""
+
+    first: int
+    starts: np.ndarray
+    args: np.ndarray
+    scores: np.ndarray
+    problems: list[Problem]
+
+    @property
+    def query_of_row(self) -> np.ndarray:
+        return self.first + np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def normalized(self) -> np.ndarray:
+        """Scores that sum to 1 for each query."""
+        queries = self.query_of_row - self.first
+        return self.scores / np.bincount(queries, self.scores)[queries]
+
+
+@dataclass
+class Grounding:
+    """Records (see `record`) of queries from `first` on, and the key and name of each record's features."""
+
+    first: int
+    starts: np.ndarray
+    words: np.ndarray
+    keys: np.ndarray
+    names: np.ndarray
+    problems: list[Problem]
+
+
+class Prover:
+    """A checked program over a fact base. Safe to use from several threads.
+
+    `built_in` declares the predicates that each call's `Sequences` will supply. With `fold` off,
+    every proof state is a node of its own, as ProPPR's files show them.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        facts: Facts | None = None,
+        walk: Walk | None = None,
+        *,
+        built_in: Relations | None = None,
+        queries: Sequence[tuple[str, Pattern]] = (),
+        fold: bool = True,
+    ) -> None:
+        facts = facts or Facts()
+        self.program, self.symbols, self.walk = program, facts.symbols, walk or Walk()
+        self.relations = check_program(program, facts.relations, built_in, queries)
+        self._tables = dict(facts.tables)
+        self._compiler = Compiler(
+            program, self.relations, self.symbols, max_depth=self.walk.max_depth, fold=fold
+        )
+        self._compiler.add_constants()
+        self.name_width = 2 + max([3, *(len(template.args) for template in program.templates())])
+        self._lock = threading.Lock()
+        self._idle_buffers: list[Buffers] = []
+        self._code = self._assemble()
+
+    def query_kind(self, name: str, pattern: Pattern) -> tuple[int, int]:
+        """The `shape` and `mode` of all queries with this name and these arguments given."""
+        signature = Signature(name, len(pattern))
+        if signature not in self.program.definitions and signature not in self.relations:
+            raise InputError(unknown_predicate(signature, [*self.program.definitions, *self.relations]))
+        with self._lock:
+            shape = self._compiler.query_shape(name, pattern)
+        self._compile(shape)
+        if self.walk.prover != "auto":
+            return shape, at.EXACT if self.walk.prover == "exact" else at.PUSH
+        return shape, at.PUSH if self.program.reachable(
+            signature
+        ) & self.program.recursive else at.EXACT_IF_SMALL
+
+    def queries(
+        self, name: str, pattern: Pattern, args: np.ndarray, right: np.ndarray | None = None
+    ) -> at.Queries:
+        """Queries of one kind. Given each one's `right` answer, all its other answers count as wrong."""
+        count = len(args)
+        shape, mode, arity = (
+            np.full(count, n, np.int32) for n in (*self.query_kind(name, pattern), len(pattern))
+        )
+        labels = args[:0] if right is None else right
+        return at.Queries(
+            shape,
+            mode,
+            arity,
+            kernel_array(args, np.int32),
+            np.minimum(np.arange(count + 1), len(labels)),
+            kernel_array(labels, np.int32),
+            np.ones(len(labels), np.int32),
+            -1,
+        )
+
+    def answer(
+        self, queries: at.Queries, weights: Weights, sequences: Sequences | None = None, jobs: int | None = 1
+    ) -> Iterator[Answers]:
+        """The answers in order, a stretch of queries at a time."""
+        return self.map_answers(lambda answers: answers, queries, weights, sequences, jobs)
+
+    def map_answers(
+        self,
+        finish: Callable[[Answers], Result],
+        queries: at.Queries,
+        weights: Weights,
+        sequences: Sequences | None = None,
+        jobs: int | None = 1,
+    ) -> Iterator[Result]:
+        """As `answer`, with `finish` applied to each stretch on the thread that proved it."""
+
+        def collect(first: int, ends: np.ndarray, results: at.Results, problems: list[Problem]) -> Result:
+            starts = ends[:, at.ANSWERS_END]
+            args, scores = results.answer_args[: starts[-1]].copy(), results.answer_score[: starts[-1]].copy()
+            return finish(Answers(first, starts, args, scores, problems))
+
+        return self._run(collect, False, queries, weights, sequences, jobs)
+
+    def ground(
+        self, queries: at.Queries, weights: Weights, sequences: Sequences | None = None, jobs: int | None = 1
+    ) -> Iterator[Grounding]:
+        """The graphs in order. `weights` only steer the push, which decides how far a graph reaches."""
+
+        def collect(first: int, ends: np.ndarray, results: at.Results, problems: list[Problem]) -> Grounding:
+            words, names = ends[-1, at.WORDS_END], ends[-1, at.NAMES_END]
+            arrays = results.words[:words], results.keys[:names], results.names[:names]
+            return Grounding(first, ends[:, at.WORDS_END], *(array.copy() for array in arrays), problems)  # type: ignore[call-arg, arg-type]
+
+        return self._run(collect, True, queries, weights, sequences, jobs)
+
+    def _run(
+        self,
+        collect: Callable[[int, np.ndarray, at.Results, list[Problem]], Result],
+        recording: bool,
+        queries: at.Queries,
+        weights: Weights,
+        sequences: Sequences | None,
+        jobs: int | None,
+    ) -> Iterator[Result]:
+        walk, function, threads = self.walk, weights.function, thread_count(jobs)
+        strengths = (
+            int(function.squash),
+            float(function.default_weight),
+            float(function.offset),
+            float(function.floor),
+        )
+        options = at.Options(float(walk.alpha), float(walk.epsilon), walk.max_edges, *strengths, recording)
+        with self._lock:
+            table = weights.table(self.symbols)
+        batch = sequences or Sequences()
+        databases: dict[int, at.Database] = {}
+
+        def current() -> tuple[at.Code, at.Database]:
+            with self._lock:
+                indexes = len(self._compiler.asm.indexes)
+                if indexes not in databases:
+                    databases[indexes] = self._database(batch)
+                return self._code, databases[indexes]
+
+        def prove(stretch: range) -> list[Result]:
+            with self._lock:
+                buffers = self._idle_buffers.pop() if self._idle_buffers else Buffers()
+            parts, first = [], stretch.start
+            while first < stretch.stop:
+                part = _slice(queries, first, stretch.stop)
+                results, done = self._prove_some(part, current, table, options, buffers)
+                ends = np.vstack([np.zeros(3, np.int64), results.ends[:done]])
+                unusual = np.flatnonzero(results.status[:done]).tolist()
+                problems = [self._problem(first + q, results.status[q], results.detail[q]) for q in unusual]
+                parts.append(collect(first, ends, results, problems))
+                first += done
+            self._idle_buffers.append(buffers)
+            return parts
+
+        count = len(queries.shape)
+        size = 1024 if threads == 1 else min(max(count // (16 * threads), 16), 1024)
+        stretches = (range(first, min(first + size, count)) for first in range(0, count, size))
+        for parts in ordered_map(prove, stretches, threads):
+            yield from parts
+
+    def _prove_some(
+        self,
+        queries: at.Queries,
+        current: Callable[[], tuple[at.Code, at.Database]],
+        table: np.ndarray,
+        options: at.Options,
+        buffers: Buffers,
+    ) -> tuple[at.Results, int]:
+        """Prove at least the first query, supplying what code and room it needs. Returns how many."""
+        arity = queries.args.shape[1]
+        while True:
+            code, database = current()
+            results = buffers.results(len(queries.shape), arity, self.name_width)
+            done = pagerank.prove(
+                code, database, table, options, queries, buffers.scratch(code, arity), results
+            )
+            if done == len(queries.shape):
+                return results, done
+            status = int(results.status[done])
+            if status == at.UNCOMPILED:
+                self._compile(int(results.detail[done]))
+            elif not (done and status in OUTPUTS) and not buffers.grow(status) and not done:
+                results.status[0], results.detail[0] = _OUT_OF_ROOM, queries.shape[0]
+                return results, 1
+            if done:
+                return results, done
+
+    def _problem(self, query: int, status: int, detail: int) -> Problem:
+        if status == at.FAULT:
+            return Problem(query, self._compiler.asm.faults[detail], failed=True)
+        goal = self._compiler.next_goal(detail)
+        cause = {
+            at.TOO_DEEP: f"proofs were cut short at {goal}: more than {self.walk.max_depth} goals wait (max_depth)",
+            at.TOO_LARGE: f"proofs were cut short at {goal}: the graph has {self.walk.max_edges:,} edges (max_edges)",
+            at.CYCLIC: f"proofs run in a circle through {goal}, which the exact prover cannot follow; use push",
+            _OUT_OF_ROOM: f"proving {goal} makes more features or steps than fit in memory",
+        }[status]
+        return Problem(query, goal.place.fault(cause), failed=status not in (at.TOO_DEEP, at.TOO_LARGE))
+
+    def _compile(self, shape: int) -> None:
+        with self._lock:
+            if not self._compiler.entries[shape]:
+                self._compiler.compile_from(
+                    shape, max(_SHAPES_COMPILED_AHEAD, len(self._compiler.shapes) // 4)
+                )
+                self._code = self._assemble()
+
+    def _assemble(self) -> at.Code:
+        asm = self._compiler.asm
+        names = encode_names(asm.shared_features, self.symbols, self.name_width)
+        entries, registers = np.array(self._compiler.entries, np.int32), np.array(asm.registers, np.int32)
+        return at.Code(np.array(asm.code, np.uint32), entries, registers, names, name_keys(names))
+
+    def _database(self, sequences: Sequences) -> at.Database:
+        """All indexes end to end, with the rows' positions shifted to match."""
+        tables = {**sequences.tables, **self._tables}
+        indexes = [tables[signature].index(bound) for signature, bound in self._compiler.asm.indexes]
+        indexes = indexes or [TableIndex(np.zeros(4, np.uint64), np.zeros(0, np.int32), True)]
+        starts = np.cumsum([0, *(len(index.table) for index in indexes)])
+        cells = np.concatenate([index.table for index in indexes])
+        first_row = 0
+        for index, start in zip(indexes, starts, strict=False):
+            cells[start + 1 : start + len(index.table) : 2] += np.uint64(first_row << 32 | first_row)
+            first_row += len(index.rows)
+        return at.Database(sequences.items, starts, cells, np.concatenate([index.rows for index in indexes]))
+
+
+def _slice(queries: at.Queries, first: int, end: int) -> at.Queries:
+    part = slice(first, end)
+    return queries._replace(
+        shape=queries.shape[part],
+        mode=queries.mode[part],
+        arity=queries.arity[part],
+        args=queries.args[part],
+        label_starts=queries.label_starts[first : end + 1],
+    )
