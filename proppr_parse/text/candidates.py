@@ -21,6 +21,8 @@ _NUMBER, _YEAR, _LATIN = "0", "9", "_"
 _NUMERALS = code_points(f"{_NUMBER}{_YEAR}零一二两三四五六七八九十百千万亿几")
 _NUMBER_WORD = regex.compile(f"第[{_NUMBER}{_YEAR}]|[{_NUMBER}{_YEAR}](?:[年月日]|[百千万亿]{{1,2}})")
 _FIRST_HAN = 0x3000
+_ROUTE_LEAD = 0.3
+_NUMBER_WORD_LEAD = 2.5
 
 
 def unit_of(form: str, kind: str) -> str:
@@ -72,7 +74,7 @@ class Candidates:
 
     def prior_scores(self) -> np.ndarray:
         """Scores that choose jieba's words, and keep dates and numerals whole, where nothing was learned."""
-        return 0.3 * self.on_route * self._lengths + 1.0 * self._is_number_word
+        return (_ROUTE_LEAD * self.on_route + _NUMBER_WORD_LEAD * self._is_number_word) * self._lengths
 
     def features(self) -> tuple[np.ndarray, np.ndarray]:
         """Feature keys for a cut before each position of the text, and for each span."""

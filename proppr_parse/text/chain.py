@@ -25,15 +25,6 @@ def best_labels(scores: np.ndarray, transitions: np.ndarray, firsts: np.ndarray)
     return labels
 
 
-def label_marginals(scores: np.ndarray, transitions: np.ndarray) -> np.ndarray:
-    """The probability of each label at each item of one sequence."""
-    forward, backward = np.empty((2, *scores.shape))
-    _forward_backward(
-        scores.astype(np.float64), np.exp(transitions, dtype=np.float64), forward, backward, len(scores)
-    )
-    return forward * backward
-
-
 def train_chain(
     rows: np.ndarray, priors: np.ndarray, gold: np.ndarray, firsts: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from proppr_parse.jit import inline, kernel
-from proppr_parse.text.normalize import normalize
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)
@@ -22,13 +21,6 @@ def span_keys(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nda
     keys = np.empty(len(starts), np.int64)
     _hash_spans(codes, np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64), keys)
     return keys
-
-
-def word_keys(words: Sequence[str]) -> np.ndarray:
-    """The key of each word's normalised spelling."""
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
-    ends = np.cumsum(lengths)
-    return span_keys(code_points(normalize("".join(words))), ends - lengths, ends)
 
 
 def feature_keys(templates: Sequence[Sequence[np.ndarray]]) -> np.ndarray:

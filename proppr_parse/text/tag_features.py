@@ -15,6 +15,7 @@ from proppr_parse.text.normalize import normalize
 # Names, links and numbers say nothing by their spelling, and a model must not hold them.
 _PLACEHOLDERS = {"mention": "@", "repost": "//@", "url": "://", "number": "0"}
 _KIND_CODES = {kind: tag_code(kind) for kind in KINDS}
+_TAG_OF_NUMBER_ENDING = dict.fromkeys("0百千万亿", tag_code("m")) | dict.fromkeys("年月日", tag_code("t"))
 
 
 class Words:
@@ -37,6 +38,12 @@ class Words:
         self._keys = span_keys(self._codes, self._starts, self._ends)
         self._rows = load_dictionary().find(self._keys)
         self.dictionary_tags = load_dictionary().tags[self._rows]
+        # No dictionary lists every numeral and date, so they get the tags that it would give them.
+        self.numeric_items = [
+            item for item, form in enumerate(forms) if form[0].isdigit() and form[-1] in _TAG_OF_NUMBER_ENDING
+        ]
+        for item in self.numeric_items:
+            self.dictionary_tags[item] = _TAG_OF_NUMBER_ENDING[forms[item][-1]]
 
     def repeats(self) -> np.ndarray:
         """Which words came earlier in their sequence too.
@@ -69,7 +76,7 @@ class Words:
         suffix = span_keys(codes, np.maximum(ends - 2, starts), ends)
         first_tag = dictionary_tag(span_keys(codes, starts, starts + 1))
         last_tag = dictionary_tag(span_keys(codes, ends - 1, ends))
-        tag = np.where(self._rows >= 0, self.dictionary_tags, shape)
+        tag = np.where(self.dictionary_tags > 0, self.dictionary_tags, shape)
         rarity = np.log1p(dictionary.counts[self._rows]) // 2
         return feature_keys(
             [

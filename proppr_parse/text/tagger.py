@@ -17,6 +17,8 @@ from proppr_parse.text.weights import Weights
 _CTB_OF_CODE = {tag_code(jieba_tag): tag for jieba_tag, tag in CTB_OF_JIEBA.items()}
 # The dictionary's tag starts ahead, which matters where the treebank is small.
 _DICTIONARY_LEAD = 2.0
+# Treebanks have few digits to learn from, and digits leave little doubt.
+_NUMERIC_LEAD = 5.0
 _CERTAIN = 1000.0
 
 
@@ -111,4 +113,5 @@ def _priors(words: Words, labels: Mapping[str, int]) -> np.ndarray:
     for code, tag in _CTB_OF_CODE.items():
         if tag in labels:
             priors[words.dictionary_tags == code, labels[tag]] = _DICTIONARY_LEAD
+    priors[words.numeric_items] *= _NUMERIC_LEAD / _DICTIONARY_LEAD
     return priors

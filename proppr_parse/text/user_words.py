@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ from proppr_parse.text.graphemes import skeleton
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.scanner import HAN, Piece, scan
 
-_FREQUENCY = regex.compile(r"\d[\d,]*(?:\.\d+)?")
+log = logging.getLogger(__name__)
+
+_FREQUENCY = regex.compile(r"\d[\d,]*(?:\.\d+)?(?:[Ee]\+?\d+)?")
 _TAG = regex.compile(r"[a-z_]+|[A-Z][A-Z$\-]*")
 _SPREADSHEET_ROW = regex.compile(r"""[^,;，]*\p{L}"?[,;，]\s*"?(?:\d*|[A-Za-z]{1,5})"?(?:[,;，].*)?""")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}]")
@@ -35,14 +38,17 @@ def read_entries(source: FilePath | Iterable[str], encoding: str | None = None) 
         file, lines = display_name(source), read_lines(source, encoding)
     else:
         file, lines = "<user words>", enumerate(source, 1)
-    return [entry for number, line in lines if (entry := _read_entry(line, file, number))]
+    entries = [entry for number, line in lines if (entry := _read_entry(line, file, number))]
+    if not entries and isinstance(source, str | os.PathLike):
+        log.warning("%s holds no words", file)
+    return entries
 
 
 def _read_entry(line: str, file: str, number: int) -> Entry | None:
     if not isinstance(line, str):
         raise InputError(f"a user word must be a string, not {line!r}", file, number)
     # Words pasted from Weibo bring invisible characters with them.
-    fields = [_visible_part(field) for field in line.split()]
+    fields = [_unquoted(_visible_part(field)) for field in line.split()]
     word, *rest = [field for field in fields if field] or [""]
     if not word or word == "#":
         return None
@@ -62,6 +68,11 @@ def _read_entry(line: str, file: str, number: int) -> Entry | None:
             number,
         )
     return Entry(word, rest[0] if rest else None, file, number)
+
+
+def _unquoted(field: str) -> str:
+    """Spreadsheets may quote every cell of a tab-separated file."""
+    return field[1:-1] if len(field) > 1 and field[0] == field[-1] == '"' and field.count('"') == 2 else field
 
 
 def _visible_part(field: str) -> str:
