@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from proppr_parse.corpus.sentence import Sentence
+from proppr_parse.text.splitting import split_sentences
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["下雨了。", "你呢？"],
+        [" 他说：“好！”[哈哈] ", "（真的）\u200b"],
+        ['他说"好！"', '"行"'],
+        ["同意", "//@小王:好"],
+        ["好\n", "困"],
+        ["好。", "#下雨了！快跑#真的"],
+        ["It rains. ", "Go"],
+        ["……好，3.5分。😂"],
+        ["！！"],
+        [""],
+    ],
+)
+def test_where_sentences_end(analyze, texts):
+    text = "".join(texts)
+    assert [piece.text for piece in split_sentences(Sentence(analyze(text), text))] == texts
+
+
+def test_pieces_are_numbered_and_keep_their_source(analyze):
+    post = Sentence(analyze("好。困。"), "好。困。", id="7", file="posts.txt", line=7)
+    assert [(piece.id, piece.file, piece.line) for piece in split_sentences(post)] == [
+        ("7-1", "posts.txt", 7),
+        ("7-2", "posts.txt", 7),
+    ]
+    assert post.tokens[2].start == 2
+
+
+def test_tokens_without_a_text_are_split_too(analyzer, treebank):
+    (post,) = treebank("好 。 困")
+    analyzer.tag([post])
+    assert [[token.form for token in piece.tokens] for piece in split_sentences(post)] == [
+        ["好", "。"],
+        ["困"],
+    ]
+
+
+@given(st.text('好a。！.“”"# \n\u200b😂', max_size=20))
+def test_nothing_is_lost(analyze, text):
+    tokens = analyze(text)
+    pieces = split_sentences(Sentence(tokens, text))
+    assert "".join(piece.text for piece in pieces) == text
+    assert [piece.text[token.start : token.end] for piece in pieces for token in piece.tokens] == [
+        token.form for token in tokens
+    ]
