@@ -1,0 +1,1 @@
+"""ProPPR's files. docs/engine.md describes each."""
