@@ -44,7 +44,7 @@ class Buffers:
         )
         wanted = (len(code.registers), nodes, slots + arity, edges, steps, shared + steps, features, width)
         if self._scratch is None or self._scratch[0] != wanted:
-            self._scratch = wanted, _new_scratch(*wanted)
+            self._scratch = wanted, new_scratch(*wanted)
         return self._scratch[1]
 
     def results(self, queries: int, arity: int, name_width: int) -> at.Results:
@@ -59,7 +59,7 @@ def _ints(*shape: int) -> np.ndarray:
     return np.zeros(shape, np.int32)
 
 
-def _new_scratch(
+def new_scratch(
     registers: int, nodes: int, slots: int, edges: int, steps: int, labels: int, features: int, width: int
 ) -> at.Scratch:
     # The padding keeps two threads' busiest values out of each other's cache lines.

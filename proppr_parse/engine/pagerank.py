@@ -111,7 +111,7 @@ def _explore(
             visits += graph.node_residual[node] * graph.node_visits[node] - (head == 1)
             tail = _push(node, options.alpha * options.epsilon * visits, tail, graph)
     counts[at.DETAIL] = cut_at
-    ordered = _sort_nodes(graph) if mode != at.PUSH or options.recording else 0
+    ordered = sort_nodes(graph) if mode != at.PUSH or options.recording else 0
     if mode != at.PUSH and ordered == 0:
         counts[at.DETAIL] = _shape_behind_cycle(graph)
         return at.CYCLIC, False, 0
@@ -203,7 +203,7 @@ def _push(node: int, threshold: float, tail: int, graph: at.Scratch) -> int:
 
 
 @inline
-def _sort_nodes(graph: at.Scratch) -> int:
+def sort_nodes(graph: at.Scratch) -> int:
     """Fill `node_order` so that edges lead forward. Returns the number of nodes, or 0 if there is a cycle."""
     nodes, arrivals = graph.counts[at.NODES], graph.node_mark
     arrivals[:nodes] = 0

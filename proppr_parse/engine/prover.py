@@ -98,6 +98,7 @@ class Prover:
         self.name_width = 2 + max([3, *(len(template.args) for template in program.templates())])
         self._lock = threading.Lock()
         self._idle_buffers: list[Buffers] = []
+        self._stored_databases: dict[int, at.Database] = {}
         self._code = self._assemble()
 
     def query_kind(self, name: str, pattern: Pattern) -> tuple[int, int]:
@@ -189,12 +190,14 @@ class Prover:
         with self._lock:
             table = weights.table(self.symbols)
         batch = sequences or Sequences()
-        databases: dict[int, at.Database] = {}
+        # Joining the indexes takes time in proportion to the facts, which a single query must not pay.
+        databases = self._stored_databases if sequences is None else {}
 
         def current() -> tuple[at.Code, at.Database]:
             with self._lock:
                 indexes = len(self._compiler.asm.indexes)
                 if indexes not in databases:
+                    databases.clear()
                     databases[indexes] = self._database(batch)
                 return self._code, databases[indexes]
 

@@ -48,6 +48,7 @@ _HEADERS = ("ReLU", "tanh", "exponential", "clipped exponential", "sigmoid", "ta
 PROVERS = ("auto", "exact", "push")
 LOSSES = ("normalized", "posneg")
 OPTIMIZERS = ("adagrad", "sgd")
+DEFAULT_MEMORY_MB = 1024.0
 
 
 @dataclass(frozen=True)
