@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from proppr_parse import __version__
-from proppr_parse.cli import data, evaluate
+from proppr_parse.cli import check, data, engine, evaluate
 from proppr_parse.errors import InputError
 
 app = typer.Typer(
@@ -22,7 +22,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("eval")(evaluate.evaluate)
+app.command()(check.check)
 app.add_typer(data.app, name="data")
+app.add_typer(engine.app, name="engine")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,1 +1,50 @@
-"""The ProPPR engine."""
+"""A compiled ProPPR: facts, grounding, PageRank and learning. It knows nothing of language.
+
+The names in `__all__` are its stable interface, described in docs/engine.md. They are imported on
+first use, because most of them load Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from proppr_parse.engine.api import Engine
+    from proppr_parse.engine.evaluation import evaluate_solutions
+    from proppr_parse.engine.formats.examples import Example
+    from proppr_parse.engine.formats.params import Params
+    from proppr_parse.engine.metrics import Metrics
+    from proppr_parse.engine.results import Answer, Result
+    from proppr_parse.engine.settings import Learning, Walk
+    from proppr_parse.engine.training import learn_grounded
+
+__all__ = [
+    "Answer",
+    "Engine",
+    "Example",
+    "Learning",
+    "Metrics",
+    "Params",
+    "Result",
+    "Walk",
+    "evaluate_solutions",
+    "learn_grounded",
+]
+
+_HOMES = {
+    "Answer": "results",
+    "Engine": "api",
+    "Example": "formats.examples",
+    "Learning": "settings",
+    "Metrics": "metrics",
+    "Params": "formats.params",
+    "Result": "results",
+    "Walk": "settings",
+    "evaluate_solutions": "evaluation",
+    "learn_grounded": "training",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
