@@ -4,6 +4,7 @@ Three things differ from `numba.njit(cache=True)`:
 
 - A cached kernel is rebuilt when a project module that it imports changes, so kernels may share
   helpers across files. Constants must be reached through their module (`op.JUMP`) to be tracked.
+  It is also rebuilt when its file is damaged.
 - The user is told once when compilation starts, and once if no cache folder is writable.
 - Kernels cannot allocate. Without Numba's reference counts, threads share arrays at no cost, and
   a cached kernel loads without Numba's compiler being set up, which saves 0.3 s a process.
@@ -13,6 +14,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import pickle
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -21,18 +23,25 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# `np.int64` for kernels, typed as the plain integer that it is there.
+int64 = cast(Callable[[Any], int], np.int64)
+
+_CONFIG: Any = numba.config  # its settings are made at run time
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+_SEAL_SIZE = hashlib.sha256().digest_size
 
 
 def kernel(function: Function) -> Function:
     """A function that Python calls: compiled on first use, cached on disk, run without the GIL."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
+    if not _CONFIG.DISABLE_JIT:
         try:
             dispatcher._cache = _KernelCache(function)
         except RuntimeError:
@@ -44,19 +53,52 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A helper that only kernels call. It is inlined, so passing it many arrays is free."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_HELPER_OPTIONS)(function))
+
+
+class _SealedFiles(IndexDataCacheFile):
+    """One file for each compiled signature, sealed with a digest of its content and of the source.
+
+    Numba writes an index before the code that it points to, so a run that starts or is killed in
+    between would take old code for new.
+    """
+
+    def __init__(self, folder: str, stem: str, source_digest: str) -> None:
+        super().__init__(folder, stem, source_digest)
+        self._stem = Path(folder, stem)
+        self._origin = f"{source_digest} {numba.__version__}".encode()
+
+    def save(self, key: Any, data: Any) -> None:
+        content = self._dump(data)
+        with self._open_for_write(self._file(key)) as stream:
+            stream.write(self._seal(content) + content)
+
+    def load(self, key: Any) -> Any:
+        try:
+            stored = self._file(key).read_bytes()
+        except OSError:
+            return None
+        seal, content = stored[:_SEAL_SIZE], stored[_SEAL_SIZE:]
+        return pickle.loads(content) if seal == self._seal(content) else None
+
+    def _file(self, key: Any) -> Path:
+        return Path(f"{self._stem}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
+
+    def _seal(self, content: bytes) -> bytes:
+        return hashlib.sha256(self._origin + content).digest()
 
 
 class _KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _source_digest(function.__module__)
+        digest = _source_digest(function.__module__)
+        self._cache_file = _SealedFiles(self.cache_path, self._impl.filename_base, digest)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return (*super()._index_key(sig, codegen), bool(numba.config.BOUNDSCHECK))
+        return sig, codegen.magic_tuple(), bool(_CONFIG.BOUNDSCHECK)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if numba.config.BOUNDSCHECK:
+        if _CONFIG.BOUNDSCHECK:
             target_context.refresh()
         compiled = self._load_overload(sig, target_context)
         if compiled is None:
