@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,6 +50,15 @@ class Assembler:
         for use in label.uses:
             self.code[use] = label.address
         return label
+
+    @contextmanager
+    def ending_at(self) -> Iterator[Label]:
+        """A label for the end of a block. If a fault cuts the block short, jumps to it reach the fault."""
+        label = Label()
+        try:
+            yield label
+        finally:
+            self.mark(label)
 
     def begin_routine(self) -> int:
         """The address of a new routine, which may use all temporaries afresh."""

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
+from functools import cache
 
 from proppr_parse.errors import InputError, RuleErrors
 from proppr_parse.logic.compiler import Compiler, Pattern, visible_relations
-from proppr_parse.logic.relations import Relations, Stored, Test
+from proppr_parse.logic.relations import ColumnAt, CountBetween, Relation, Relations, Stored, Test, Within
 from proppr_parse.logic.syntax import Atom, Clause, Program, Signature, variables_of
-from proppr_parse.logic.values import Symbols
+from proppr_parse.logic.values import Symbols, is_integer, number_in
 
 log = logging.getLogger(__name__)
 
 _SHAPES_EXPLORED = 300
+_INTEGER_ARGUMENT: dict[type, int] = {ColumnAt: 1, Within: 2, CountBetween: 3}
 
 
 def check_program(
@@ -30,8 +32,9 @@ def check_program(
     """
     relations = visible_relations(program, facts or {}, built_in or {})
     faults = list(program.faults)
+    why_unknown = cache(lambda signature: unknown_predicate(signature, [*relations, *program.definitions]))
     for clause in program.clauses:
-        faults += _goal_faults(clause, program, relations)
+        faults += _goal_faults(clause, program, relations, why_unknown)
         faults += _feature_faults(clause)
     placed = set(map(_place, faults))
     for name, pattern in queries:
@@ -51,9 +54,11 @@ def unknown_predicate(signature: Signature, known: Iterable[Signature]) -> str:
     known = sorted(known)
     arities = " or ".join(str(other.arity) for other in known if other.name == signature.name)
     if arities:
-        return f"wrong arity: {signature.name} takes {arities} argument{'s' * (arities != '1')}, not {signature.arity}"
-    by_name = {other.name: other for other in known}
-    nearest = get_close_matches(signature.name, by_name, n=1)
+        noun = "argument" if arities == "1" else "arguments"
+        return f"wrong arity: {signature.name} takes {arities} {noun}, not {signature.arity}"
+    # Of several arities, the one that was used is offered.
+    by_name = {other.name.lower(): other for other in sorted(known, key=lambda s: s.arity == signature.arity)}
+    nearest = get_close_matches(signature.name.lower(), by_name, n=1)
     return f"unknown predicate {signature}" + (f"; did you mean {by_name[nearest[0]]}?" if nearest else "")
 
 
@@ -61,30 +66,48 @@ def _place(fault: InputError) -> tuple[str | None, int | None, int | None]:
     return fault.file, fault.line, fault.column
 
 
-def _goal_faults(clause: Clause, program: Program, relations: Relations) -> Iterator[InputError]:
+def _goal_faults(
+    clause: Clause, program: Program, relations: Relations, why_unknown: Callable[[Signature], str]
+) -> Iterator[InputError]:
+    body = set(clause.body)
     for goal in clause.goals:
         relation = relations.get(goal.signature)
         if relation is None and goal.signature not in program.definitions:
             if goal.name not in program.unreadable:
-                yield goal.place.fault(unknown_predicate(goal.signature, [*relations, *program.definitions]))
-        elif relation is None and (misuse := _misuse_of_rule(goal, clause)):
+                yield goal.place.fault(why_unknown(goal.signature))
+        elif relation is None and (misuse := _misuse_of_rule(goal, goal in body)):
             yield goal.place.fault(f"{misuse}, but {goal.signature} is defined by rules")
         elif isinstance(relation, Test) and goal.weight is not None:
             yield goal.place.fault(f"only facts have weights, and {goal.signature} is a test")
+        elif relation is not None:
+            yield from _number_faults(goal, relation)
 
 
-def _misuse_of_rule(goal: Atom, clause: Clause) -> str | None:
+def _number_faults(goal: Atom, relation: Relation) -> Iterator[InputError]:
+    """Constants in the place of a number, with which a goal would just never hold."""
+    ordering = isinstance(relation, Test) and relation.name not in ("eq", "neq")
+    for term in goal.args if ordering else (goal.weight,):
+        if isinstance(term, str) and number_in(term) is None:
+            yield goal.place.fault(f"{term} is not a number, which {goal} needs")
+    position = _INTEGER_ARGUMENT.get(type(relation))
+    if position is not None and isinstance(term := goal.args[position], str) and not is_integer(term):
+        yield goal.place.fault(f"{term} is not an integer, which {goal} needs")
+
+
+def _misuse_of_rule(goal: Atom, in_body: bool) -> str | None:
     if goal.negated:
         return "only facts and built-in predicates can be negated"
     if goal.weight is not None:
         return "only facts have weights"
-    return None if goal in clause.body else "a generator calls only facts and built-in predicates"
+    return None if in_body else "a generator calls only facts and built-in predicates"
 
 
 def _feature_faults(clause: Clause) -> Iterator[InputError]:
     for group in clause.features:
         given = set(variables_of([clause.head, *(goal for goal in group.generator if not goal.negated)]))
         for template in group.templates:
+            if isinstance(template.weight, str) and number_in(template.weight) is None:
+                yield template.place.fault(f"{template.weight} is not a number, which {template} needs")
             for variable in variables_of([template]):
                 if variable not in given:
                     yield (variable.place or template.place).fault(

@@ -21,7 +21,11 @@ from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Place, Program
 from proppr_parse.logic.values import BUILTIN, Symbols
 
 _LONGEST_EDGE = 400
-_MOST_SHAPES = 50_000
+# Effort counts compiled steps, and the goals that wait at each. These allow a few seconds' worth.
+_EFFORT = 2_000_000
+_EFFORT_PER_ATOM = 2_000
+_EFFORT_PER_STEP = 20
+_AHEAD_SHARE = 20
 
 # For each argument of a query: None if it is given, else the number of its variable.
 Pattern = tuple[int | None, ...]
@@ -29,7 +33,7 @@ _Instantiate = Callable[[Atom], Call]
 
 
 class Compiler:
-    """`relations` must not name a predicate that the rules are to define; `visible_relations` sees to that."""
+    """`relations` must not name a predicate that the rules define; `visible_relations` sees to that."""
 
     def __init__(
         self,
@@ -53,6 +57,9 @@ class Compiler:
         self._reached: list[int] = []
         self._query_goals: dict[Signature, Atom] = {}
         self._variable_numbers = count(-1, -1)
+        self._effort = 0
+        atoms = sum(1 + len(clause.goals) for clause in program.clauses)
+        self._most_effort = _EFFORT + _EFFORT_PER_ATOM * atoms
 
     def add_constants(self) -> None:
         """Give every constant its value now, so that a routine compiled late agrees with facts made early."""
@@ -77,7 +84,9 @@ class Compiler:
     def compile_from(self, shape: int, most: int) -> None:
         """Compile a shape and, nearest first, up to `most` shapes that it leads to."""
         waiting, seen = deque([shape]), {op.SOLUTION_SHAPE, shape}
-        while waiting and most >= 0:
+        # Guessing ahead takes a share of the effort that is left, so needed shapes get the rest.
+        enough = self._effort + max(self._most_effort - self._effort, 0) // _AHEAD_SHARE
+        while waiting and most >= 0 and self._effort <= enough:
             number = waiting.popleft()
             if not self.entries[number]:
                 self._compile_shape(number)
@@ -87,6 +96,9 @@ class Compiler:
 
     def next_goal(self, shape: int) -> Atom:
         return next(filter(None, self.shapes[shape].calls)).goal
+
+    def is_too_deep(self, shape: int) -> bool:
+        return sum(call is not JOIN for call in self.shapes[shape].calls) > self._max_depth
 
     def _shape_number(self, state: State) -> int:
         shape = state.shape()
@@ -100,15 +112,15 @@ class Compiler:
         asm, shape = self.asm, self.shapes[number]
         self.entries[number] = asm.begin_routine()
         self._reached = self._successors[number] = []
-        if sum(call is not JOIN for call in shape.calls) > self._max_depth or number > _MOST_SHAPES:
+        if self.is_too_deep(number) or self._effort > self._most_effort:
             asm.emit(op.TOO_DEEP)
             return
         registers = {slot: Bound(asm.temporary(), slot.chosen) for slot in shape.slots()}
         asm.emit(op.LOAD, len(registers), *(register.number for register in registers.values()))
-        state = shape.renamed({**registers})
+        state = shape.renamed(dict(registers.items()))
         for clause in self._ways_forward(state):
-            self._edges(state, clause, done := Label())
-            asm.mark(done)
+            with asm.ending_at() as done:
+                self._edges(state, clause, done)
         asm.emit(op.RETURN)
 
     def _ways_forward(self, state: State) -> Sequence[Clause | None]:
@@ -168,6 +180,7 @@ class Compiler:
     ) -> tuple[State, Label]:
         """Prove the first goal one way. Returns the next state, and where to jump for the next way."""
         call, rest = _first(state), State(state.answer, state.calls[1:])
+        self._effort += _EFFORT_PER_STEP + len(state.calls)
         if clause is not None:
             return self._apply(clause, call, rest, no_step), no_step
         if self._is_test(call):
@@ -192,9 +205,9 @@ class Compiler:
                 raise goal.place.fault(
                     f"{term} has no value yet when {goal} is reached; move that goal later"
                 )
-        Lookup(self.asm, call, relation, no_match := Label())
-        self.asm.emit(op.JUMP, fail)
-        self.asm.mark(no_match)
+        with self.asm.ending_at() as no_match:
+            Lookup(self.asm, call, relation, no_match)
+            self.asm.emit(op.JUMP, fail)
 
     def _apply(self, clause: Clause, call: Call, rest: State, mismatch: Label) -> State:
         variables: dict[Variable, Value] = {}
@@ -210,7 +223,7 @@ class Compiler:
         def instantiate(atom: Atom) -> Call:
             return Call(atom, tuple(map(value_of, atom.terms)))
 
-        for given, term in zip(call.args, clause.head.args, strict=True):
+        for given, term in zip(call.args, clause.head.args, strict=False):
             self._unify(resolve(given, bindings), value_of(term), bindings, mismatch)
         self._label(clause, instantiate)
         alternatives = len(self.program.definitions[call.goal.signature]) > 1
@@ -234,20 +247,22 @@ class Compiler:
         asm, groups = self.asm, clause.features
         templates = [template for group in groups for template in group.templates]
         if not templates:
-            name, arity = signature = clause.head.signature
-            ordinal = self.program.definitions[signature].index(clause) + 1
+            (name, arity), ordinal = clause.head.signature, self.program.ordinals[clause]
             asm.emit(op.SHARED_STEP, asm.shared(("clause", name, str(arity), str(ordinal))))
         elif len(templates) == 1 and not groups[0].generator and _is_constant(templates[0]):
             asm.emit(op.SHARED_STEP, asm.shared((templates[0].name, *map(str, templates[0].args))))
         else:
-            repeats = [self._generate(group, instantiate) for group in groups]
+            repeats = []
+            for group in groups:
+                with asm.ending_at() as done:
+                    repeats.append(self._generate(group, instantiate, done))
             twins = len({template.signature for template in templates}) < len(templates)
             asm.emit(op.END_STEP, any(repeats) or twins)
 
-    def _generate(self, group: FeatureGroup, instantiate: _Instantiate) -> bool:
+    def _generate(self, group: FeatureGroup, instantiate: _Instantiate, done: Label) -> bool:
         """Emit one group's features. Returns whether it may make the same feature twice."""
         bindings: Bindings = {}
-        retry = done = Label()
+        retry = done
         calls = [instantiate(atom) for atom in (*group.generator, *group.templates)]
         for position in range(len(group.generator)):
             call = calls[position].bind(bindings)
@@ -263,7 +278,6 @@ class Compiler:
         self._emit_features(features)
         if retry is not done:
             self.asm.emit(op.JUMP, retry)
-        self.asm.mark(done)
         choices = chosen_in(bindings.values())
         return any(choices - set(feature.args[: len(feature.goal.args)]) for feature in features)
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
 from proppr_parse.errors import InputError
-from proppr_parse.files import read_text
+from proppr_parse.files import display_name, read_text
 from proppr_parse.logic.reader import read_statements
 from proppr_parse.logic.syntax import Clause, Include, Program
 
 # Gives a file's text, and its name for messages, from its name relative to the first file.
 _Opener = Callable[[str], tuple[str, str]]
+_DEEPEST_INCLUDE = 50
 
 
 def load_program(
@@ -21,11 +23,19 @@ def load_program(
 ) -> Program:
     """Read a rule file. An included file lies beside the file that names it, or else in `fallbacks`."""
     first = Path(path)
+    opened: set[str] = set()
 
     def open_file(name: str) -> tuple[str, str]:
-        candidates = [folder / name for folder in (first.parent, *(fallbacks if name != first.name else ()))]
-        file = next((candidate for candidate in candidates if candidate.exists()), candidates[0])
-        return read_text(file, encoding), str(file)
+        file = os.fspath(path)
+        if opened:
+            candidates = [str(folder / name) for folder in (first.parent, *fallbacks)]
+            file = next(filter(os.path.exists, candidates), candidates[0])
+            file = "./-" if file == "-" else file  # a file of that name, and not standard input
+        # A file that comes again by another path must not add its clauses twice.
+        identity = os.path.realpath(file)
+        text = "" if identity in opened else read_text(file, encoding)
+        opened.add(identity)
+        return text, display_name(file)
 
     return _gather(first.name, open_file)
 
@@ -48,26 +58,27 @@ def parse_program(text: str, name: str = "<rules>") -> Program:
 def _gather(first: str, open_file: _Opener) -> Program:
     program = Program()
 
-    def add(name: str) -> None:
+    def add(name: str, depth: int) -> None:
         text, shown_name = open_file(name)
         program.sources[name] = text
         for statement in read_statements(text, shown_name):
             if isinstance(statement, Clause):
                 program.clauses.append(statement)
             elif isinstance(statement, Include):
-                include(
-                    posixpath.normpath(posixpath.join(posixpath.dirname(name), statement.name)), statement
-                )
+                included = posixpath.normpath(posixpath.join(posixpath.dirname(name), statement.name))
+                include(included, statement, depth + 1)
             else:
                 program.faults.append(statement.fault)
                 program.unreadable.update(statement.names)
 
-    def include(name: str, statement: Include) -> None:
+    def include(name: str, statement: Include, depth: int) -> None:
         try:
+            if depth > _DEEPEST_INCLUDE:
+                raise InputError(f"includes are nested more than {_DEEPEST_INCLUDE} deep", name)
             if name not in program.sources:
-                add(name)
+                add(name, depth)
         except InputError as error:
             program.faults.append(statement.place.fault(f"cannot include {error}"))
 
-    add(first)
+    add(first, 0)
     return program

@@ -67,9 +67,7 @@ class Lookup:
             case rel.Stored():
                 return self._stored(relation)
             case rel.Test():
-                opcode, left, right = _TEST_CODE[relation.name]
-                numeric = opcode in (op.LESS, op.AT_MOST)
-                asm.emit(opcode, self._needed(left, numeric), self._needed(right, numeric), self.retry)
+                self._compare(*_TEST_CODE[relation.name])
             case rel.Column():
                 self._compute(1, op.COLUMN, self._item(0), relation.column)
             case rel.ColumnAt():
@@ -83,13 +81,27 @@ class Lookup:
             case rel.Between():
                 self._between(relation)
             case rel.CountBetween():
-                pair = self._item(0), self._item(1)
+                pair = self._pair(asm.constant(_UNLIMITED_RADIUS))
                 self._compute(3, op.COUNT_BETWEEN, *pair, relation.column, self._needed(2), relation.most)
             case rel.Nearest():
                 self._compute(
                     2, op.NEAREST, self._item(0), relation.column, self._needed(1), relation.step > 0
                 )
         return None
+
+    def _compare(self, opcode: int, left: int, right: int) -> None:
+        asm, ordering = self._asm, opcode in (op.LESS, op.AT_MOST)
+        operands = self._needed(left, ordering), self._needed(right, ordering)
+        written = (arg for arg in self._call.args[:2] if isinstance(arg, str))
+        if ordering or all(number_in(text) is None for text in written):
+            asm.emit(opcode, *operands, self.retry)
+            return
+        # A weight is not the symbol that spells it, so a written number also equals by value.
+        a, b = self._needed(left, numeric=True), self._needed(right, numeric=True)
+        with asm.ending_at() as holds:
+            equal, unequal = (holds, self.retry) if opcode == op.SAME else (self.retry, holds)
+            asm.emit(op.DIFFERENT, *operands, equal)
+            asm.emit(op.AT_MOST, a, b, unequal, op.AT_MOST, b, a, unequal, op.JUMP, equal)
 
     def _stored(self, relation: rel.Stored) -> int | None:
         asm, goal = self._asm, self._call.goal
@@ -117,7 +129,7 @@ class Lookup:
         self._compute(2 if len(self._call.goal.args) > 2 else None, op.GAP, *pair, table, relation.radius)
 
     def _between(self, relation: rel.Between) -> None:
-        item, end = self._each_item(op.OPEN_BETWEEN, self._item(0), self._item(1))
+        item, end = self._each_item(op.OPEN_BETWEEN, *self._pair(self._asm.constant(_UNLIMITED_RADIUS)))
         if relation.column is None:
             self._unify(2, item)
         else:

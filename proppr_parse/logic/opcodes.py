@@ -9,7 +9,7 @@ LOAD = 0  # N out..            the node's slots
 JUMP = 1  # next
 RETURN = 2  #                  the node has all its edges
 FAULT = 3  # NUMBER            the query fails with this entry of the fault list
-TOO_DEEP = 4  #                the node is past the depth budget
+TOO_DEEP = 4  #                the node is past the budget on depth or on compiling
 UNCOMPILED = 5  #              the caller must compile this shape, and ask again
 
 # Tests

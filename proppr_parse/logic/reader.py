@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from lark import Lark, Token, Transformer, Tree, UnexpectedInput, UnexpectedToken, v_args
@@ -49,6 +51,11 @@ _COMPARISONS = {
     "!=": "neq",
 }
 _ESCAPES = {"n": "\n", "t": "\t"}
+_NARROW_MARKS = {"。": ".", "、": ",", "‘": "'", "’": "'", "“": '"', "”": '"'}
+_HINTS = {
+    "(": "; an argument cannot have arguments, and a negation is written not p(X)",
+    ";": "; write each alternative as a clause of its own",
+}
 _TERMINAL_WORDS = {
     "NAME": "a name",
     "_IF": "':-'",
@@ -59,10 +66,12 @@ _TERMINAL_WORDS = {
 }
 
 # Between clauses, a line whose first mark is # is a comment. Inside one, only # in column 1 is.
-_BETWEEN_STATEMENTS = re.compile(r"(?:^[^\S\n]*#[^\n]*|%[^\n]*|\s)*", re.MULTILINE)
+_BETWEEN_STATEMENTS = re.compile(r"(?:^[^\S\n]*#[^\n]*|%[^\n]*|\s)*+", re.MULTILINE)
 _STATEMENT = re.compile(
     r"""(?:%[^\n]*|\n\#[^\n]*|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[0-9]\.(?=[0-9])|[^.])*+\.?"""
 )
+_FEATURE_LINE = re.compile(r"\n#[^\n]*?\.(?=[^\S\n]*(?:%|$))", re.MULTILINE)
+_FEATURE_LINES_TRIED = 100
 _REST_OF_LINE = re.compile(r"[^\n]*")
 _LEADING_NAME = re.compile(r"^[^\S\n]*([\w/@]+)", re.MULTILINE)
 
@@ -76,24 +85,47 @@ class Unreadable:
 
 
 def read_statements(text: str, file: str) -> Iterator[Clause | Include | Unreadable]:
-    position, line = 0, 1
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    place, start, position = Place(file, 1, 1), 0, 0
     while True:
-        start = _match_end(_BETWEEN_STATEMENTS, text, position)
+        previous, start = start, _match_end(_BETWEEN_STATEMENTS, text, position)
         if start == len(text):
             return
-        line += text.count("\n", position, start)
-        place = Place(file, line, start - text.rfind("\n", 0, start))
+        place = _place_after(place, text[previous:start])
         if text[start] == "#":
             position = _match_end(_REST_OF_LINE, text, start)
             yield Unreadable(place.fault("a comment after a clause starts with %, not #"), [])
             continue
-        position = _match_end(_STATEMENT, text, start)
-        statement = text[start:position]
-        line += statement.count("\n")
-        try:
-            yield _parse(statement, place)
-        except InputError as fault:
-            yield Unreadable(fault, _LEADING_NAME.findall(statement))
+        statement, length = _read_statement(text[start : _match_end(_STATEMENT, text, start)], place)
+        position = start + length
+        yield statement
+
+
+def _read_statement(text: str, place: Place) -> tuple[Clause | Include | Unreadable, int]:
+    """Also returns how much of the text the statement takes.
+
+    Inside a clause, a line with # in column 1 is a comment. But old rule files may have a clause's
+    features there, so if the line completes the clause, it is whichever of the two makes sense.
+    """
+    statement = _parse_or_fault(text, place)
+    for line in islice(_FEATURE_LINE.finditer(text), _FEATURE_LINES_TRIED):
+        mark = line.start() + 1
+        featured = _parse_or_fault(text[: line.end()], place, features_at=mark)
+        if isinstance(featured, Clause) and isinstance(statement, Unreadable):
+            return featured, line.end()
+        if isinstance(featured, Clause):
+            fault = _place_after(place, text[:mark]).fault(
+                "this line may be a comment or the clause's features: start a comment with %, indent features"
+            )
+            return Unreadable(fault, _LEADING_NAME.findall(text)), len(text)
+    return statement, len(text)
+
+
+def _place_after(place: Place, text: str) -> Place:
+    lines = text.count("\n")
+    return Place(
+        place.file, place.line + lines, len(text) - text.rfind("\n") if lines else place.column + len(text)
+    )
 
 
 def _match_end(pattern: re.Pattern[str], text: str, position: int) -> int:
@@ -106,32 +138,42 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-def _parse(statement: str, start: Place) -> Clause | Include:
+def _parse_or_fault(statement: str, start: Place, features_at: int = 0) -> Clause | Include | Unreadable:
     builder = _Builder(start)
+    if features_at:
+        # A blank before the mark keeps it from starting a comment.
+        builder.indented_line = statement.count("\n", 0, features_at) + 1
+        statement = f"{statement[:features_at]} {statement[features_at:]}"
     try:
         built = builder.transform(_parser().parse(statement))
+        if not builder.faults:
+            return built
     except UnexpectedInput as error:
-        raise _syntax_fault(error, statement, builder) from None
-    if builder.faults:
-        raise builder.faults[0]
-    return built
+        builder.faults.append(builder.place(error).fault(_syntax_cause(error, statement)))
+    return Unreadable(builder.faults[0], _LEADING_NAME.findall(statement))
 
 
-def _syntax_fault(error: UnexpectedInput, statement: str, builder: _Builder) -> InputError:
-    place = builder.place(error)
+def _syntax_cause(error: UnexpectedInput, statement: str) -> str:
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-        return place.fault("the file ends inside this clause; a clause ends with '.'")
-    found = str(error.token) if isinstance(error, UnexpectedToken) else statement[error.pos_in_stream or 0]
-    narrow = "." if found == "。" else unicodedata.normalize("NFKC", found)
-    if narrow != found and narrow.isascii() and not narrow.isalnum():
-        return place.fault(f"'{found}' is a full-width mark; type '{narrow}', or put it in quotes")
-    if found in "'\"":
-        return place.fault("this quote is not closed on its line")
+        return "the file ends inside this clause; a clause ends with '.'"
+    position = error.pos_in_stream or 0
+    found = str(error.token) if isinstance(error, UnexpectedToken) else statement[position]
+    narrow = _NARROW_MARKS.get(found) or unicodedata.normalize("NFKC", found)
+    if narrow != found and len(narrow) == 1 and narrow in string.punctuation:
+        return f"'{found}' is a full-width mark; type {narrow!r}, or put it in quotes"
+    if found in ("'", '"'):
+        return "this quote is not closed on its line"
     if not isinstance(error, UnexpectedToken):
-        return place.fault(f"unexpected character {found!r}; a constant with such marks needs quotes")
-    accepted = error.accepts or error.expected
+        return f"unexpected character {found!r}; a constant with such marks needs quotes"
+    # By the time of its error the parser has closed lists, so it no longer knows that ',' would do.
+    before = _parser().parse_interactive(statement[:position])
+    before.exhaust_lexer()
+    accepted = before.accepts()
     wanted = " or ".join(word for terminal, word in _TERMINAL_WORDS.items() if terminal in accepted)
-    return place.fault(f"unexpected {found!r}; expected {wanted}")
+    hint = _HINTS.get(found, "") if "NAME" not in accepted else ""
+    if "DOT" in accepted and not statement[:position].rpartition("\n")[2].strip():
+        hint = hint or "; does the clause before this line lack its '.'?"
+    return f"unexpected {found!r}; expected {wanted}{hint}"
 
 
 @v_args(inline=True)
@@ -143,10 +185,12 @@ class _Builder(Transformer[Token, Any]):
         self.origin = origin
         self.faults: list[InputError] = []
         self.blanks = 0
+        self.indented_line = 0
 
     def place(self, item: Any) -> Place:
         file, line, column = self.origin
-        return Place(file, line + item.line - 1, item.column + (column - 1 if item.line == 1 else 0))
+        shift = column - 1 if item.line == 1 else -(item.line == self.indented_line)
+        return Place(file, line + item.line - 1, item.column + shift)
 
     def term(self, token: Token) -> Term:
         if token.type == "QUOTED":
@@ -156,7 +200,7 @@ class _Builder(Transformer[Token, Any]):
             return Variable("_", self.blanks, self.place(token))
         if token[0] == "_" or "A" <= token[0] <= "Z":
             return Variable(str(token), 0, self.place(token))
-        return str(token)
+        return str(token).removeprefix("+")
 
     def atom(self, functor: Token, *arguments: Token) -> Atom:
         name, args = str(self.term(functor)), tuple(map(self.term, arguments))
@@ -196,6 +240,8 @@ class _Builder(Transformer[Token, Any]):
                 directive.place.fault("a clause needs a head, unless it is :- include('file').")
             )
             return Include("", directive.place)
+        if not re.fullmatch(r"[^\0-\x1f]+", directive.args[0]):
+            self.faults.append(directive.place.fault(f"{directive.args[0]!r} cannot name a file"))
         return Include(directive.args[0], directive.place)
 
     def start(self, statement: Tree[Token]) -> Any:

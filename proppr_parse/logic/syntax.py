@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from proppr_parse.errors import InputError
@@ -114,19 +116,38 @@ class Program:
             definitions.setdefault(clause.head.signature, []).append(clause)
         return definitions
 
+    @cached_property
+    def ordinals(self) -> dict[Clause, int]:
+        """Each clause's number among those of its predicate, from 1."""
+        return {clause: n for clauses in self.definitions.values() for n, clause in enumerate(clauses, 1)}
+
+    @cached_property
+    def callees(self) -> dict[Signature, set[Signature]]:
+        return {
+            signature: {goal.signature for clause in clauses for goal in clause.goals}
+            for signature, clauses in self.definitions.items()
+        }
+
     def reachable(self, start: Signature) -> set[Signature]:
         """The predicates that a proof of `start` may call; `start` itself only if it is recursive."""
         reached: set[Signature] = set()
         waiting = [start]
         while waiting:
-            called = {g.signature for clause in self.definitions.get(waiting.pop(), ()) for g in clause.goals}
+            called = self.callees.get(waiting.pop(), set())
             waiting += called - reached
             reached |= called
         return reached
 
     @cached_property
     def recursive(self) -> set[Signature]:
-        return {signature for signature in self.definitions if signature in self.reachable(signature)}
+        # What sorts is on no cycle. That is nearly everything, which spares a search from each predicate.
+        sorter, suspects = TopologicalSorter(self.callees), set(self.definitions)
+        with suppress(CycleError):
+            sorter.prepare()
+        while ready := sorter.get_ready():
+            suspects.difference_update(ready)
+            sorter.done(*ready)
+        return {signature for signature in suspects if signature in self.reachable(signature)}
 
     def templates(self) -> Iterator[Atom]:
         return (

@@ -34,6 +34,10 @@ def decode_weight(value: int) -> float:
     return float(struct.unpack("f", struct.pack("I", (value + 2**31) << 1))[0])
 
 
+def is_integer(text: str) -> bool:
+    return bool(_INTEGER.fullmatch(text))
+
+
 def number_in(text: str) -> float | None:
     """The number that a constant spells, if it spells one that fits a weight."""
     return float(text) if _NUMBER.fullmatch(text) and abs(float(text)) <= LARGEST_WEIGHT else None
@@ -51,11 +55,8 @@ class Symbols(dict[str, int]):
         super().__init__(zip(self.names, range(len(self.names)), strict=True))
 
     def __missing__(self, text: str) -> int:
-        if text[-1:].isdigit() and _INTEGER.fullmatch(text):
-            value = ZERO + int(text)
-        else:
-            value = self._add(text)
-        self[text] = value
+        integer = text[-1:].isdigit() and _INTEGER.fullmatch(text)
+        value = self[text] = ZERO + int(text) if integer else self._add(text)
         return value
 
     def _add(self, text: str) -> int:
