@@ -67,7 +67,9 @@ def loss_and_gradient(
     if objective.loss == NORMALIZED:
         loss, by_visit = _normalized_loss(graph.signs, reached, objective.rival_boost, adjoint), 0.0
     else:
-        loss, by_visit = _posneg_loss(graph.signs, reached, stay, visits, adjoint)
+        # Restart edges of no strength return nothing, which leaves only the teleport to start walks.
+        visits = visits if restart > 0 else 1 / objective.alpha
+        loss, by_visit = _posneg_loss(graph.signs, reached, stay, visits, restart > 0, adjoint)
     _backward(graph, inner, cyclic, by_visit, work)
     _pull_labels(graph, inner, objective.alpha, by_visit, work)
     _pull_features(graph, objective, restart, work, gradient)
@@ -166,7 +168,7 @@ def _emphasis(sign: int, rival_boost: float) -> float:
 
 @inline
 def _posneg_loss(
-    signs: np.ndarray, reached: np.ndarray, stay: float, visits: float, adjoint: np.ndarray
+    signs: np.ndarray, reached: np.ndarray, stay: float, visits: float, visits_vary: bool, adjoint: np.ndarray
 ) -> tuple[float, float]:
     """The paper's loss, on PageRank itself. Also returns its derivative by the total of all visits."""
     loss = by_visit = 0.0
@@ -181,7 +183,7 @@ def _posneg_loss(
         elif signs[solution] > 0:
             loss += _LOSS_OF_LOST_ANSWER
         adjoint[solution] = by_score * stay / visits
-        by_visit -= by_score * score / visits
+        by_visit -= by_score * score / visits if visits_vary else 0.0
     for solution in range(len(signs)):
         adjoint[solution] += by_visit * stay
     return loss, by_visit
@@ -240,7 +242,9 @@ def _pull_features(
     valued = len(graph.use_value) > 0
     for label in range(len(graph.label_uses) - 1):
         own, slope = work.strength[label], work.slope[label]
-        pull = strength.share(work.pull[label] + work.gate_pull[label] * restart / (own + restart), own)
+        pull = strength.share(
+            work.pull[label] + work.gate_pull[label] * strength.share(restart, own + restart), own
+        )
         if own <= objective.floor and pull < 0:
             slope = 1.0  # an edge at the floor can climb back, so that none dies
         pull = min(max(pull * slope, -objective.clip), objective.clip)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import tempfile
+import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
+from io import BufferedRandom
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from proppr_parse.engine import hashing, record
 from proppr_parse.engine.prover import Grounding, Problem
 from proppr_parse.engine.settings import require
 from proppr_parse.errors import InputError
-from proppr_parse.jit import kernel
+from proppr_parse.jit import int64, kernel
 from proppr_parse.logic.values import Symbols
 
 # Features are numbered in runs of this many from one lane, so that no two lanes share a cache line.
@@ -44,7 +45,7 @@ class GraphStore:
         self._starts: list[np.ndarray] = []
         self._kinds: list[np.ndarray] = []
         self._blocks: list[_Block] = []
-        self._file: IO[bytes] | None = None
+        self._file: BufferedRandom | None = None
         self._count = 0
         self._names = np.zeros((0, 2), np.int32)
         self._keys = np.zeros(0, np.uint64)
@@ -67,7 +68,7 @@ class GraphStore:
     def numbers_of(self, keys: np.ndarray) -> np.ndarray:
         """The number of each feature, or -1 for one that no graph has."""
         numbers = np.empty(len(keys), np.int64)
-        _look_up(self._table, keys, numbers)
+        _look_up(self._table, hashing.kernel_array(keys, np.uint64), numbers)
         return numbers
 
     def add(self, grounding: Grounding) -> None:
@@ -102,7 +103,7 @@ class GraphStore:
         for number in random.permutation(len(self._blocks)):
             block = self._blocks[number]
             self._file.seek(block.position)
-            self._file.readinto(self._words[: block.size].data)  # type: ignore[attr-defined]
+            self._file.readinto(self._words[: block.size].data)
             yield self._words, random.permutation(block.starts[block.kinds >= least_kind])
 
     def _append(self, words: np.ndarray, starts: np.ndarray) -> None:
@@ -118,7 +119,9 @@ class GraphStore:
 
     def _spill(self) -> None:
         try:
-            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the store)
+            if self._file is None:
+                self._file = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the store)
+                weakref.finalize(self, self._file.close)
             self._blocks.append(self._current_block(self._file.seek(0, 2)))
             self._file.write(self._words[: self._used].data)
             self._file.flush()
@@ -131,9 +134,10 @@ class GraphStore:
 
     def _make_room(self, names: np.ndarray) -> None:
         count = self._count
-        if count + len(names) > len(self._keys) or names.shape[1] != self._names.shape[1]:
+        width = max(names.shape[1], self._names.shape[1])
+        if count + len(names) > len(self._keys) or width > self._names.shape[1]:
             size = 2 ** (count + len(names)).bit_length()
-            old_names, self._names = self.names, np.zeros((size, names.shape[1]), np.int32)
+            old_names, self._names = self.names, np.zeros((size, width), np.int32)
             self._names[:count, : old_names.shape[1]] = old_names
             self._keys, self._numbers = (
                 _enlarged(array[:count], size) for array in (self._keys, self._numbers)
@@ -151,7 +155,7 @@ def _enlarged(array: np.ndarray, size: int) -> np.ndarray:
 def _look_up(table: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
     for entry in range(len(keys)):
         cell = hashing.locate(table, keys[entry])
-        numbers[entry] = np.int64(table[cell + 1]) if table[cell] else -1
+        numbers[entry] = int64(table[cell + 1]) if table[cell] else -1
 
 
 @kernel

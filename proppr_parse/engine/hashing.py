@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from proppr_parse.engine import intrinsics
-from proppr_parse.jit import inline, kernel
+from proppr_parse.jit import inline, int64, kernel
 
 SEED = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -29,7 +29,7 @@ def finish(key: np.uint64) -> np.uint64:
 @inline
 def home(key: np.uint64, cells: int) -> int:
     """The first cell to try, in a table whose number of cells is a power of two."""
-    return np.int64(key >> np.uint64(33)) & (cells - 1) & 0x7FFFFFFF
+    return int64(key >> np.uint64(33)) & (cells - 1) & 0x7FFFFFFF
 
 
 @inline
@@ -85,7 +85,7 @@ def row_keys(rows: np.ndarray, lengths: np.ndarray | None = None) -> np.ndarray:
 def make_table(keys: np.ndarray, payloads: np.ndarray, room: int = 0) -> np.ndarray:
     """A table that is at most half full, even when it has grown to `room` entries."""
     table = np.zeros(2 << (2 * max(len(keys), room)).bit_length(), np.uint64)
-    _insert(table, kernel_array(keys, np.uint64), np.ascontiguousarray(payloads).view(np.uint64))
+    _insert(table, kernel_array(keys, np.uint64), kernel_array(payloads.view(np.uint64), np.uint64))
     return table
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from proppr_parse.engine import hashing
 from proppr_parse.engine import layout as at
-from proppr_parse.jit import inline
+from proppr_parse.jit import inline, int64
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
 
@@ -32,7 +32,7 @@ def expand(
     labels, features = counts[at.LABELS], counts[at.FEATURES]
     first_edge = edges
     graph.edge_steps[edges] = steps
-    pc = np.int64(code.entries[graph.node_shape[node]])
+    pc = int64(code.entries[graph.node_shape[node]])
     while True:
         pc &= _INDEX
         opcode = words[pc]
@@ -129,7 +129,7 @@ def expand(
 
         elif opcode == op.GAP:
             a, b = _pair(items, registers[words[pc + 3]], registers[words[pc + 4]])
-            radius = np.int64(words[pc + 6])
+            radius = int64(words[pc + 6])
             value = values.MISSING
             if a >= 0:
                 entry = radius + (
@@ -164,8 +164,9 @@ def expand(
             for argument in range(length):
                 key = hashing.fold(key, registers[words[pc + 5 + argument]])
             table = database.tables[database.index_starts[index] : database.index_starts[index + 1]]
-            matches = np.int64(table[hashing.locate(table, hashing.finish(key)) + 1])
-            _open(matches >> 32, matches & _INDEX, words, registers, pc)
+            matches = int64(table[hashing.locate(table, hashing.finish(key)) + 1])
+            if not _open(matches >> 32, matches & _INDEX, words, graph, pc):
+                return at.TOO_SLOW
             pc += 5 + length
 
         elif opcode == op.OPEN_NEAR:
@@ -173,19 +174,22 @@ def expand(
             reach = number(registers[words[pc + 4]])
             start = end = 0
             if item >= 0 and reach >= 0:
-                radius = np.int64(min(reach, _INDEX))
+                radius = int64(min(reach, _INDEX))
                 start = max(item - radius, items[item, at.ANCHOR])
                 end = min(item + radius + 1, items[item, at.SEQUENCE_END])
-            _open(start, end, words, registers, pc)
+            if not _open(start, end, words, graph, pc):
+                return at.TOO_SLOW
             pc += 5
 
         elif opcode == op.OPEN_BETWEEN:
             start, end = _between(items, registers[words[pc + 3]], registers[words[pc + 4]])
-            _open(start, end, words, registers, pc)
+            if not _open(start, end, words, graph, pc):
+                return at.TOO_SLOW
             pc += 5
 
         elif opcode == op.OPEN_SEQUENCE:
-            _open(scope[0], scope[1], words, registers, pc)
+            if not _open(scope[0], scope[1], words, graph, pc):
+                return at.TOO_SLOW
             pc += 3
 
         elif opcode == op.WITHIN:
@@ -255,7 +259,6 @@ def expand(
             return at.FAULT
 
         else:
-            counts[at.DETAIL] = graph.node_shape[node]
             return at.TOO_DEEP if opcode == op.TOO_DEEP else at.UNCOMPILED
 
 
@@ -274,7 +277,7 @@ def node_for_state(graph: at.Scratch, shape: int, length: int) -> int:
     key = state_key(shape, graph.slots, counts[at.SLOTS], length)
     cell = hashing.locate(graph.states, key)
     if graph.states[cell] == key:
-        return np.int64(graph.states[cell + 1])
+        return int64(graph.states[cell + 1])
     node = counts[at.NODES] & _INDEX
     graph.states[cell], graph.states[cell + 1] = key, node
     graph.node_cell[node], graph.node_shape[node], graph.node_slots[node] = cell, shape, counts[at.SLOTS]
@@ -296,12 +299,15 @@ def number(value: int) -> float:
 @inline
 def _deliver(value: int, words: np.ndarray, registers: np.ndarray, pc: int, size: int) -> int:
     registers[words[pc + 1]] = value
-    return pc + size if value != values.MISSING else np.int64(words[pc + 2])
+    return pc + size if value != values.MISSING else int64(words[pc + 2])
 
 
 @inline
-def _open(start: int, end: int, words: np.ndarray, registers: np.ndarray, pc: int) -> None:
-    registers[words[pc + 1]], registers[words[pc + 2]] = start, end
+def _open(start: int, end: int, words: np.ndarray, graph: at.Scratch, pc: int) -> bool:
+    """Begin a loop, if the query can afford it. Loops in a generator multiply without making any edge."""
+    graph.registers[words[pc + 1]], graph.registers[words[pc + 2]] = start, end
+    graph.counts[at.SEARCH_LEFT] -= end - start
+    return graph.counts[at.SEARCH_LEFT] >= 0
 
 
 @inline

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -13,12 +14,17 @@ from numba.extending import intrinsic
 _INT32 = ir.IntType(32)
 
 
+def _operation(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """An intrinsic. Kernels call it without the definition's first argument."""
+    return intrinsic(definition)
+
+
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     return builder.gep(array.data, [args[1]])
 
 
-@intrinsic
+@_operation
 def prefetch(_: Any, array: Any, position: Any) -> Any:
     """Start loading an element of a flat array into the cache."""
 
@@ -41,7 +47,7 @@ def _atomic(operation: str) -> Any:
         return types.int64(array, types.int64, types.int64), generate
 
     update.__name__ = f"atomic_{operation}"
-    return intrinsic(update)
+    return _operation(update)
 
 
 # Each changes an element of an int64 array, and returns what it was before.
@@ -49,7 +55,7 @@ atomic_add = _atomic("add")
 atomic_max = _atomic("max")
 
 
-@intrinsic
+@_operation
 def atomic_read(_: Any, array: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load_atomic(_address(context, builder, signature, args), "acquire", 8)
@@ -57,7 +63,7 @@ def atomic_read(_: Any, array: Any, position: Any) -> Any:
     return types.int64(array, types.int64), generate
 
 
-@intrinsic
+@_operation
 def yield_core(_: Any) -> Any:
     """Let another thread run."""
 

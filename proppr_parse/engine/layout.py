@@ -9,16 +9,17 @@ import numpy as np
 Array = np.ndarray
 
 # How a query ended.
-DONE, TOO_DEEP, TOO_LARGE, FAULT, CYCLIC = range(5)
+DONE, TOO_DEEP, TOO_LARGE, FAULT, CYCLIC, TOO_SLOW = range(6)
 # Why a kernel stopped short. The caller mends the cause and calls it again.
-UNCOMPILED, NODES_FULL, SLOTS_FULL, EDGES_FULL, STEPS_FULL, FEATURES_FULL = range(5, 11)
-ANSWERS_FULL, WORDS_FULL, NAMES_FULL = range(11, 14)
+UNCOMPILED, NODES_FULL, SLOTS_FULL, EDGES_FULL, STEPS_FULL, FEATURES_FULL = range(6, 12)
+ANSWERS_FULL, WORDS_FULL, NAMES_FULL = range(12, 15)
 
 # How a query is explored.
 EXACT, PUSH, EXACT_IF_SMALL = range(3)
 
 # Entries of `Scratch.counts`. DETAIL is the shape or the fault that a status is about.
-NODES, SLOTS, EDGES, STEPS, LABELS, FEATURES, DETAIL = range(7)
+# SEARCH_LEFT is how many more items, and values in rows, the query may look through.
+NODES, SLOTS, EDGES, STEPS, LABELS, FEATURES, DETAIL, SEARCH_LEFT = range(8)
 
 UNEXPANDED = -1  # in `node_edges_end`
 DEAD_END = -1  # in `edge_target`
@@ -46,6 +47,7 @@ class Options(NamedTuple):
     alpha: float
     epsilon: float
     max_edges: int
+    max_search: int
     squash: int
     default_weight: float
     offset: float

@@ -38,7 +38,7 @@ class Learner:
         jobs: int | None = 1,
     ) -> None:
         self.graphs, self.learning, self.epoch = graphs, learning, 0
-        self._threads = min(thread_count(jobs), learning.batch)
+        self._threads = int(min(thread_count(jobs), learning.batch))
         self._random = np.random.default_rng(learning.seed)
         self._least_kind = HAS_RIGHT if learning.loss == "normalized" else ONLY_WRONG
         self.examples = int(graphs.kind_counts[self._least_kind :].sum())
@@ -63,9 +63,12 @@ class Learner:
         )
         self._workspaces = [_workspace(graphs.largest) for _ in range(self._threads)]
         self._gradients = np.zeros(
-            (min(learning.batch, self.examples), graphs.largest[record.FEATURES] + 16), "f"
+            (min(int(learning.batch), self.examples), graphs.largest[record.FEATURES] + 16), "f"
         )
-        self._untrained_loss = self._probe_loss()
+        # Penalties pull a good start back towards the initial weights, and that is no divergence.
+        at_rest = self._state.copy()
+        at_rest[at_rest[:, descent.SQUARES] != _FIXED, descent.WEIGHT] = self._initial
+        self._untrained_loss = max(self._probe_loss(self._state), self._probe_loss(at_rest))
 
     def run_epoch(self) -> float:
         """One pass over the examples. Returns their mean loss, without the penalties."""
@@ -73,9 +76,9 @@ class Learner:
         learning, adagrad = self.learning, self.learning.optimizer == "adagrad"
         rate = learning.rate if adagrad else learning.rate / self.epoch**2
         penalties = float(learning.l2), float(learning.l1), float(self._initial)
-        step, total = descent.Step(float(rate), adagrad, *penalties, learning.batch, 0), 0.0
+        step, total = descent.Step(float(rate), adagrad, *penalties, int(learning.batch), 0), 0.0
         for words, starts in self.graphs.blocks(self._least_kind, self._random):
-            total += self._descend(words, starts, step, self._state.ravel()).sum()
+            total += float(self._descend(words, starts, step, self._state.ravel()).sum())
             step = step._replace(elapsed=step.elapsed + len(starts))
         descent.settle_penalties(step, self._state.ravel())
         self._stop_if_diverged(total / self.examples)
@@ -119,21 +122,25 @@ class Learner:
                 other.result()
         return losses
 
-    def _probe_loss(self) -> float:
-        """The mean loss of a sample of the examples under the current weights, which stay as they are."""
-        blocks = self.graphs.blocks(self._least_kind, np.random.default_rng(0))
-        words, starts = next(block for block in blocks if len(block[1]))
-        standstill = descent.Step(0.0, False, 0.0, 0.0, 0.0, self.learning.batch, 0)
-        losses = self._descend(words, starts[:_EXAMPLES_IN_PROBE], standstill, self._state.ravel())
-        self._state[:, descent.PENALISED_UNTIL] = 0
-        return float(losses.mean())
+    def _probe_loss(self, state: np.ndarray) -> float:
+        """The mean loss of one fixed sample of the examples. The weights stay as they are."""
+        standstill = descent.Step(0.0, False, 0.0, 0.0, 0.0, int(self.learning.batch), 0)
+        losses: list[float] = []
+        for words, starts in self.graphs.blocks(self._least_kind, np.random.default_rng(0)):
+            sample = starts[: _EXAMPLES_IN_PROBE - len(losses)]
+            losses += self._descend(words, sample, standstill, state.ravel()).tolist()
+            if len(losses) == _EXAMPLES_IN_PROBE:
+                break
+        state[:, descent.PENALISED_UNTIL] = 0
+        return float(np.mean(losses))
 
     def _stop_if_diverged(self, loss: float) -> None:
-        worst = max(loss, self._probe_loss())
+        """Only the sample's loss is compared with its first: the other examples may be harder all along."""
+        probed = self._probe_loss(self._state)
         if not (math.isfinite(loss) and math.isfinite(self._state[:, descent.WEIGHT].sum(dtype=np.float64))):
             why = "the weights are no longer finite"
-        elif not worst <= 1.5 * self._untrained_loss + 0.5:
-            why = f"the loss rose from {self._untrained_loss:.3g} to {worst:.3g}"
+        elif not probed <= 1.5 * self._untrained_loss + 0.5:
+            why = f"the loss rose from {self._untrained_loss:.3g} to {probed:.3g}"
         else:
             return
         raise TrainingError(

@@ -3,6 +3,12 @@
 The scores solve p = alpha * start + (1 - alpha) * p M, where M includes each state's restart edge.
 Every restart begins the same walk again, so p is proportional to the expected visits of one walk
 that ends at its first restart. That is what `node_mass` holds; dividing by all visits gives p.
+
+Push stops when no node holds more than alpha * epsilon * visits for each of its edges, counting the
+restart edge, and two edges for a node not yet expanded. What a node holds can lead to 1 / alpha times
+as many visits at most, so if the graph reached has D such edges, the errors of all scores sum to at
+most 2 * epsilon * D. A push ends a share alpha of what it moves, so there are at most
+1 / (2 * alpha**2 * epsilon) pushes after the first, however large the graph is.
 """
 
 from __future__ import annotations
@@ -11,7 +17,7 @@ import numpy as np
 
 from proppr_parse.engine import hashing, interpreter, recording, strength
 from proppr_parse.engine import layout as at
-from proppr_parse.jit import inline, kernel
+from proppr_parse.jit import inline, int64, kernel
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
 
@@ -79,8 +85,8 @@ def _explore(
 ) -> tuple[int, bool, int]:
     """Returns a status, whether mass was pushed, and how many nodes `node_order` has in order (0: none)."""
     counts, shared = graph.counts, len(code.shared_keys)
-    mode = np.int64(queries.mode[query])
-    scope = _begin(query, shared, database, queries, graph)
+    mode = int64(queries.mode[query])
+    scope = _begin(query, shared, database, options, queries, graph)
     status, cut_at = at.DONE, 0
     visits, head, tail = 1.0, 0, 1
     while head < (tail if mode == at.PUSH else counts[at.NODES]):
@@ -90,12 +96,13 @@ def _explore(
             # Past the work that push is allowed, exploring the whole graph is no longer the cheaper way.
             most = min(options.max_edges, 1 / (options.alpha * options.epsilon))
             if mode == at.EXACT_IF_SMALL and counts[at.EDGES] >= most:
-                mode, head = at.PUSH, 0
-                _begin(query, shared, database, queries, graph)
+                mode, head, status = at.PUSH, 0, at.DONE
+                _begin(query, shared, database, options, queries, graph)
                 continue
             first_label = counts[at.LABELS]
             outcome = at.TOO_LARGE
             if counts[at.EDGES] < options.max_edges:
+                counts[at.DETAIL] = graph.node_shape[node]
                 outcome = interpreter.expand(node, scope, code, database, weights, options.recording, graph)
             if outcome >= at.FAULT:
                 return outcome, False, 0
@@ -120,7 +127,12 @@ def _explore(
 
 @inline
 def _begin(
-    query: int, shared: int, database: at.Database, queries: at.Queries, graph: at.Scratch
+    query: int,
+    shared: int,
+    database: at.Database,
+    options: at.Options,
+    queries: at.Queries,
+    graph: at.Scratch,
 ) -> tuple[int, int]:
     """Leave the query's first state alone in the graph. Returns the items of its sequence, or all items."""
     counts = graph.counts
@@ -128,6 +140,7 @@ def _begin(
         graph.states[graph.node_cell[node]] = 0
     counts[:] = 0
     counts[at.LABELS] = counts[at.FEATURES] = shared
+    counts[at.SEARCH_LEFT] = options.max_search
     scope, length = (0, len(database.items)), 0
     for value in queries.args[query, : queries.arity[query]]:
         if value != values.MISSING:
@@ -135,7 +148,7 @@ def _begin(
             length += 1
         if value >= values.FIRST_ITEM:
             item = database.items[value - values.FIRST_ITEM]
-            scope = (np.int64(item[at.ANCHOR]), np.int64(item[at.SEQUENCE_END]))
+            scope = (int64(item[at.ANCHOR]), int64(item[at.SEQUENCE_END]))
     interpreter.node_for_state(graph, queries.shape[query], length)
     graph.node_residual[0], graph.node_order[0], graph.node_mark[0] = 1.0, 0, 1
     return scope

@@ -12,7 +12,7 @@ import numpy as np
 from proppr_parse.engine import layout as at
 from proppr_parse.engine import pagerank
 from proppr_parse.engine.buffers import OUTPUTS, Buffers
-from proppr_parse.engine.facts import Facts, TableIndex
+from proppr_parse.engine.facts import Facts, Table, TableIndex
 from proppr_parse.engine.hashing import kernel_array
 from proppr_parse.engine.sequences import Sequences
 from proppr_parse.engine.settings import Walk, thread_count
@@ -20,13 +20,15 @@ from proppr_parse.engine.weights import Weights, encode_names, name_keys
 from proppr_parse.errors import InputError
 from proppr_parse.logic.checker import check_program, unknown_predicate
 from proppr_parse.logic.compiler import Compiler, Pattern
-from proppr_parse.logic.relations import Relations
+from proppr_parse.logic.relations import Relations, Stored
 from proppr_parse.logic.syntax import Program, Signature
+from proppr_parse.logic.values import FIRST_ITEM, MISSING
 from proppr_parse.threads import ordered_map
 
 Result = TypeVar("Result")
 
-_SHAPES_COMPILED_AHEAD = 64
+_SHAPES_COMPILED_AHEAD = 4
+_SEARCH_PER_EDGE = 100
 _OUT_OF_ROOM = -1
 
 
@@ -95,7 +97,10 @@ class Prover:
             program, self.relations, self.symbols, max_depth=self.walk.max_depth, fold=fold
         )
         self._compiler.add_constants()
-        self.name_width = 2 + max([3, *(len(template.args) for template in program.templates())])
+        stored = (relation for relation in self.relations.values() if isinstance(relation, Stored))
+        sources = (len(source) - 1 for relation in stored for source in relation.sources)
+        self.name_width = 2 + max([3, *sources, *(len(template.args) for template in program.templates())])
+        self._max_search = _SEARCH_PER_EDGE * max(int(self.walk.max_edges), 10_000)
         self._lock = threading.Lock()
         self._idle_buffers: list[Buffers] = []
         self._stored_databases: dict[int, at.Database] = {}
@@ -128,7 +133,7 @@ class Prover:
             shape,
             mode,
             arity,
-            kernel_array(args, np.int32),
+            kernel_array(np.where([variable is None for variable in pattern], args, MISSING), np.int32),
             np.minimum(np.arange(count + 1), len(labels)),
             kernel_array(labels, np.int32),
             np.ones(len(labels), np.int32),
@@ -165,8 +170,8 @@ class Prover:
 
         def collect(first: int, ends: np.ndarray, results: at.Results, problems: list[Problem]) -> Grounding:
             words, names = ends[-1, at.WORDS_END], ends[-1, at.NAMES_END]
-            arrays = results.words[:words], results.keys[:names], results.names[:names]
-            return Grounding(first, ends[:, at.WORDS_END], *(array.copy() for array in arrays), problems)  # type: ignore[call-arg, arg-type]
+            arrays = results.words[:words].copy(), results.keys[:names].copy(), results.names[:names].copy()
+            return Grounding(first, ends[:, at.WORDS_END], *arrays, problems)
 
         return self._run(collect, True, queries, weights, sequences, jobs)
 
@@ -180,16 +185,22 @@ class Prover:
         jobs: int | None,
     ) -> Iterator[Result]:
         walk, function, threads = self.walk, weights.function, thread_count(jobs)
-        strengths = (
-            int(function.squash),
-            float(function.default_weight),
-            float(function.offset),
-            float(function.floor),
+        options = at.Options(
+            alpha=float(walk.alpha),
+            epsilon=float(walk.epsilon),
+            max_edges=int(walk.max_edges),
+            max_search=self._max_search,
+            squash=int(function.squash),
+            default_weight=float(function.default_weight),
+            offset=float(function.offset),
+            floor=float(function.floor),
+            recording=recording,
         )
-        options = at.Options(float(walk.alpha), float(walk.epsilon), walk.max_edges, *strengths, recording)
         with self._lock:
             table = weights.table(self.symbols)
         batch = sequences or Sequences()
+        if queries.args.max(initial=0) >= FIRST_ITEM + len(batch.items):
+            raise ValueError("a query names an item that is not in the sequences")
         # Joining the indexes takes time in proportion to the facts, which a single query must not pay.
         databases = self._stored_databases if sequences is None else {}
 
@@ -253,10 +264,15 @@ class Prover:
         if status == at.FAULT:
             return Problem(query, self._compiler.asm.faults[detail], failed=True)
         goal = self._compiler.next_goal(detail)
+        cut = f"proofs were cut short at {goal}"
         cause = {
-            at.TOO_DEEP: f"proofs were cut short at {goal}: more than {self.walk.max_depth} goals wait (max_depth)",
-            at.TOO_LARGE: f"proofs were cut short at {goal}: the graph has {self.walk.max_edges:,} edges (max_edges)",
-            at.CYCLIC: f"proofs run in a circle through {goal}, which the exact prover cannot follow; use push",
+            at.TOO_DEEP: f"{cut}: more than {self.walk.max_depth} goals wait (max_depth)"
+            if self._compiler.is_too_deep(detail)
+            else f"{cut}: the rules unfold into too many kinds of state",
+            at.TOO_LARGE: f"{cut}: the graph has {self.walk.max_edges:,} edges (max_edges)",
+            at.CYCLIC: f"proofs run in a circle through {goal}; the exact prover cannot follow it, push can",
+            at.TOO_SLOW: f"proving {goal} looks through more than {self._max_search:,} values in facts; "
+            "look for a generator whose goals multiply, or raise max_edges",
             _OUT_OF_ROOM: f"proving {goal} makes more features or steps than fit in memory",
         }[status]
         return Problem(query, goal.place.fault(cause), failed=status not in (at.TOO_DEEP, at.TOO_LARGE))
@@ -264,9 +280,10 @@ class Prover:
     def _compile(self, shape: int) -> None:
         with self._lock:
             if not self._compiler.entries[shape]:
-                self._compiler.compile_from(
-                    shape, max(_SHAPES_COMPILED_AHEAD, len(self._compiler.shapes) // 4)
-                )
+                # Recursion can lead to endless shapes, of which a query reaches few.
+                known = len(self._compiler.shapes)
+                ahead = known // 512 if self.program.recursive else 16 * known
+                self._compiler.compile_from(shape, max(_SHAPES_COMPILED_AHEAD, ahead))
                 self._code = self._assemble()
 
     def _assemble(self) -> at.Code:
@@ -276,17 +293,36 @@ class Prover:
         return at.Code(np.array(asm.code, np.uint32), entries, registers, names, name_keys(names))
 
     def _database(self, sequences: Sequences) -> at.Database:
-        """All indexes end to end, with the rows' positions shifted to match."""
-        tables = {**sequences.tables, **self._tables}
-        indexes = [tables[signature].index(bound) for signature, bound in self._compiler.asm.indexes]
-        indexes = indexes or [TableIndex(np.zeros(4, np.uint64), np.zeros(0, np.int32), True)]
-        starts = np.cumsum([0, *(len(index.table) for index in indexes)])
-        cells = np.concatenate([index.table for index in indexes])
-        first_row = 0
-        for index, start in zip(indexes, starts, strict=False):
-            cells[start + 1 : start + len(index.table) : 2] += np.uint64(first_row << 32 | first_row)
-            first_row += len(index.rows)
-        return at.Database(sequences.items, starts, cells, np.concatenate([index.rows for index in indexes]))
+        indexes = [
+            self._table(signature, sequences).index(bound) for signature, bound in self._compiler.asm.indexes
+        ]
+        return at.Database(kernel_array(sequences.items, np.int32), *_join(indexes))
+
+    def _table(self, signature: Signature, sequences: Sequences) -> Table:
+        if signature in self._tables:
+            return self._tables[signature]
+        table, declared = sequences.tables.get(signature), self.relations[signature]
+        assert isinstance(declared, Stored)
+        # The code reads rows of the declared width, and checks no bounds.
+        if (
+            table is None
+            or table.rows.shape[1] != signature.arity
+            or table.relation.varied != declared.varied
+        ):
+            raise ValueError(f"the sequences have no table for {signature} of the kind that was declared")
+        return table
+
+
+def _join(indexes: list[TableIndex]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """All indexes end to end, with the rows' positions shifted to match."""
+    indexes = indexes or [TableIndex(np.zeros(4, np.uint64), np.zeros(0, np.int32), True)]
+    starts = np.cumsum([0, *(len(index.table) for index in indexes)])
+    cells = np.concatenate([index.table for index in indexes])
+    first_row = 0
+    for index, start in zip(indexes, starts, strict=False):
+        cells[start + 1 : start + len(index.table) : 2] += np.uint64(first_row << 32 | first_row)
+        first_row += len(index.rows)
+    return starts, cells, np.concatenate([index.rows for index in indexes])
 
 
 def _slice(queries: at.Queries, first: int, end: int) -> at.Queries:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.jit import inline
+from proppr_parse.jit import inline, int64
 
 # Features fall into lanes by their key. Each lane's weights are updated by one thread at a time.
 LANES = 16
@@ -62,4 +62,4 @@ def unpack(words: np.ndarray) -> Graph:
 
 @inline
 def lane_of(key: np.uint64) -> int:
-    return np.int64(key >> np.uint64(8)) & (LANES - 1)
+    return int64(key >> np.uint64(8)) & (LANES - 1)

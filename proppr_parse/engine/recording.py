@@ -6,7 +6,7 @@ import numpy as np
 
 from proppr_parse.engine import hashing, interpreter, record
 from proppr_parse.engine import layout as at
-from proppr_parse.jit import inline
+from proppr_parse.jit import inline, int64
 from proppr_parse.logic import opcodes as op
 
 _UNUSED = -1
@@ -90,7 +90,7 @@ def _number_labels(graph: at.Scratch, seen: np.ndarray, header: np.ndarray) -> N
             valued |= graph.feature_value[feature] != 1
         if end - first == 1 and graph.feature_value[first] == 1:
             if seen[cell + 1]:
-                graph.label_number[label] = np.int64(seen[cell + 1]) - 1
+                graph.label_number[label] = int64(seen[cell + 1]) - 1
                 continue
             seen[cell + 1] = count + 1
         graph.label_number[label] = count
