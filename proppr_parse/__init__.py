@@ -1,3 +1,42 @@
 """A dependency parser for Chinese Weibo text, programmed in first-order rules."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from proppr_parse.errors import InputError
+
+if TYPE_CHECKING:
+    from proppr_parse.files import FilePath
+    from proppr_parse.parser.pipeline import Parser
+
 __version__ = "0.1.0"
+__all__ = ["InputError", "load", "train"]
+
+
+def load(path: FilePath | None = None, *, user_dict: FilePath | Iterable[str] | None = None) -> Parser:
+    """The parser in a model file, or the shipped Weibo parser. `user_dict` is a file or a list of words."""
+    from proppr_parse.parser.model import SHIPPED, load_model
+    from proppr_parse.parser.pipeline import Parser
+
+    parser = Parser(load_model(SHIPPED if path is None else path))
+    return parser if user_dict is None else parser.with_user_words(user_dict)
+
+
+def train(
+    rules: FilePath,
+    train: FilePath | Iterable[FilePath] = (),
+    dev: FilePath | None = None,
+    *,
+    config: FilePath | None = None,
+    jobs: int | None = None,
+    **settings: object,
+) -> Parser:
+    """As `proppr-parse train`. Any setting may be given by name: `train(rules, squash="relu")`."""
+    from proppr_parse.parser.pipeline import Parser
+    from proppr_parse.parser.training import train_model
+
+    files = [train] if isinstance(train, str | PathLike) else list(train)
+    return Parser(train_model(rules, files, dev, config=config, flags=settings, jobs=jobs))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -11,7 +13,7 @@ from typing import Annotated
 import typer
 
 from proppr_parse import __version__
-from proppr_parse.cli import check, data, engine, evaluate
+from proppr_parse.cli import check, data, engine, evaluate, parse, train
 from proppr_parse.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +23,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("train")(train.train)
+app.command("parse")(parse.parse)
+app.command("init")(train.init)
 app.command("eval")(evaluate.evaluate)
 app.command()(check.check)
 app.add_typer(data.app, name="data")
@@ -45,13 +50,24 @@ def _options(
 class _Notices(logging.Handler):
     """Writes to whatever `sys.stderr` is at the time, since a progress bar replaces it while it shows."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._warnings: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr, flush=True)
+        message = record.getMessage()
+        if message not in self._warnings:
+            print(message, file=sys.stderr, flush=True)
+        if record.levelno >= logging.WARNING:
+            self._warnings.add(message)
 
 
 def main() -> None:
     # No matrix here is large enough for BLAS, whose idle threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching Numba's many lasting objects for garbage, on the way in and out, slows a short run by a fifth.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

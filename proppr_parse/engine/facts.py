@@ -85,6 +85,12 @@ class Facts:
         )
         return self
 
+    def copy(self) -> Facts:
+        """The same facts, to which more facts and symbols can be added without changing these."""
+        other = Facts(Symbols(self.symbols.names))
+        other.tables = dict(self.tables)
+        return other
+
     def encode(self, texts: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self.symbols.__getitem__, texts), np.int32)
 
@@ -98,14 +104,13 @@ class Facts:
             raise InputError(f"a weight of {name} is not a number between -1e38 and 1e38")
         signature = Signature(name, rows.shape[1])
         weights = np.ones(len(rows)) if weights is None else weights
-        sources, row_source = (source,), np.zeros(len(rows), np.int32)
+        sources: tuple[FeatureName, ...] = (source,)
+        row_source = np.zeros(len(rows), np.int32)
         if old := self.tables.get(signature):
-            all_sources = tuple(dict.fromkeys((*old.sources, source)))
-            row_source = np.r_[
-                _or_filled(old.row_source, old.rows, 0), row_source + all_sources.index(source)
-            ]
+            sources = tuple(dict.fromkeys((*old.sources, source)))
+            row_source = np.r_[_or_filled(old.row_source, old.rows, 0), row_source + sources.index(source)]
             weights = np.r_[_or_filled(old.weights, old.rows, 1), weights]
-            rows, sources = np.vstack([old.rows, rows]), all_sources  # type: ignore[assignment]
+            rows = np.vstack([old.rows, rows])
         kept = _first_of_each(hashing.row_keys(rows))
         varied_weights = None if (weights == 1).all() else weights[kept]
         self.tables[signature] = Table(rows[kept], varied_weights, sources, row_source[kept])

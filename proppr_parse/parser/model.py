@@ -1,0 +1,198 @@
+"""A trained model and its file: a zip archive of one JSON header and NumPy arrays, with no pickle."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from proppr_parse import __version__
+from proppr_parse.engine.facts import Facts, Table
+from proppr_parse.engine.settings import Squash
+from proppr_parse.engine.weights import EdgeFunction, Weights
+from proppr_parse.errors import InputError, ModelError
+from proppr_parse.files import FilePath, atomic_output
+from proppr_parse.logic.syntax import Signature
+from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, Symbols
+from proppr_parse.parser.settings import Settings, settings_from
+from proppr_parse.text.analyzer import Analyzer
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("weibo.model")
+
+_HEADER = "header.json"
+_LARGEST_UNPACKED = 2**32
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, MemoryError)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`weights` has an entry for each query that was learned. They share the symbols of `lexicons`."""
+
+    sources: dict[str, str]
+    settings: Settings
+    lexicons: Facts
+    weights: dict[str, Weights]
+    analyzer: Analyzer
+    projective: bool
+    labels: tuple[str, ...] = ()
+    training: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def content(self) -> bytes:
+        """The file. Equal models give equal bytes."""
+        lexicons = self.lexicons.tables
+        header = {
+            "format": FORMAT_VERSION,
+            "release": __version__,
+            "sources": self.sources,
+            "settings": self.settings.flat() | {"facts": [Path(file).name for file in self.settings.facts]},
+            "projective": self.projective,
+            "labels": self.labels,
+            "training": self.training,
+            "queries": list(self.weights),
+            "lexicons": [{"name": name, "sources": table.sources} for (name, _), table in lexicons.items()],
+            "symbols": self.lexicons.symbols.names,
+        }
+        arrays = {f"analyzer/{name}": array for name, array in self.analyzer.to_arrays().items()}
+        for query, weights in self.weights.items():
+            # Sorted, and a column at a time, names pack several times smaller.
+            order = np.lexsort(weights.names.T[::-1])
+            arrays[f"{query}/names"] = np.ascontiguousarray(weights.names[order].T)
+            arrays[f"{query}/values"] = weights.values[order].astype(np.float32)
+        for number, table in enumerate(lexicons.values()):
+            parts = {"rows": table.rows, "weights": table.weights, "sources": table.row_source}
+            arrays |= {f"lexicon/{number}/{name}": part for name, part in parts.items() if part is not None}
+        return pack_archive(header, arrays)
+
+    @cached_property
+    def signature(self) -> str:
+        """What output records of the model. The first hash is the start of the file's SHA-256."""
+        rules = json.dumps(list(self.sources.values())).encode()
+        file_hash, rules_hash = (
+            hashlib.sha256(content).hexdigest()[:16] for content in (self.content, rules)
+        )
+        return f"proppr-parse {__version__}, model {file_hash}, rules {rules_hash}"
+
+    def save(self, path: FilePath) -> None:
+        content = self.content
+        with atomic_output(path, binary=True) as stream:
+            stream.write(content)
+
+
+def edge_function(settings: Settings) -> EdgeFunction:
+    """A parser's weights start at 0, so a feature that was never seen, or was pruned, changes nothing."""
+    return EdgeFunction(Squash.named(settings.squash), 0.0, settings.offset, settings.floor)
+
+
+def load_model(path: FilePath) -> Model:
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise ModelError(f"cannot read the model: {error.strerror}", path) from None
+    try:
+        model = _model_of(*unpack_archive(content))
+    except InputError as error:
+        raise ModelError(error.cause, path) from None
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise ModelError(f"the model is damaged: a part is missing or malformed ({error})", path) from None
+    vars(model)["content"] = content
+    return model
+
+
+def pack_archive(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        with archive.open(_HEADER, "w") as member:
+            member.write(json.dumps(header).encode())
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+    return content.getvalue()
+
+
+def unpack_archive(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
+    if not content.startswith(b"PK"):
+        raise ModelError("this is not a proppr-parse model; `proppr-parse train` makes one")
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
+                raise ModelError("the model would unpack to more than 4 GB")
+            members = {name: archive.read(name) for name in archive.namelist()}
+        header = json.loads(members.pop(_HEADER))
+        if header["format"] != FORMAT_VERSION:
+            made = f"the model has format {header['format']}, from proppr-parse {header['release']}"
+            raise ModelError(f"{made}; this release reads format {FORMAT_VERSION}, so upgrade it")
+        read = np.lib.format.read_array
+        return header, {name.removesuffix(".npy"): read(io.BytesIO(part)) for name, part in members.items()}
+    except (*_DAMAGE, KeyError, TypeError, ValueError) as error:
+        raise ModelError(f"the model is cut short or damaged ({error})") from None
+
+
+def _model_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
+    settings, lexicons = settings_from(header["settings"]), Facts(Symbols(_texts(header["symbols"])))
+    symbols, function = lexicons.symbols, edge_function(settings)
+    weights = {}
+    for query in header["queries"]:
+        names = _array(arrays, f"{query}/names", "i", 2).T
+        values = _array(arrays, f"{query}/values", "f", 1, len(names))
+        _require(names.shape[1] > 1 and _in_range(names[:, 0], 1, names.shape[1]), f"{query}/names")
+        _require(_are_values(names[:, 1:], symbols), f"{query}/names")
+        weights[query] = Weights(function, symbols, names, values)
+    for number, lexicon in enumerate(header["lexicons"]):
+        table = _lexicon(arrays, f"lexicon/{number}", lexicon["sources"], symbols)
+        lexicons.tables[Signature(str(lexicon["name"]), table.rows.shape[1])] = table
+    sources = dict(zip(_texts(header["sources"]), _texts(header["sources"].values()), strict=True))
+    _require(bool(sources), "the rule text")
+    analyzer = {
+        name[len("analyzer/") :]: array for name, array in arrays.items() if name.startswith("analyzer/")
+    }
+    about = bool(header["projective"]), tuple(_texts(header["labels"])), dict(header["training"])
+    return Model(sources, settings, lexicons, weights, Analyzer.from_arrays(analyzer), *about)
+
+
+def _lexicon(arrays: dict[str, np.ndarray], name: str, sources: list[list[str]], symbols: Symbols) -> Table:
+    rows = _array(arrays, f"{name}/rows", "i", 2)
+    row_source = _array(arrays, f"{name}/sources", "i", 1, len(rows))
+    weights = _array(arrays, f"{name}/weights", "f", 1, len(rows)) if f"{name}/weights" in arrays else None
+    _require(_are_values(rows, symbols) and _in_range(row_source, 0, len(sources)), name)
+    _require(bool(sources) and all(0 < len(source) <= 4 for source in sources), name)
+    return Table(rows, weights, tuple(tuple(_texts(source)) for source in sources), row_source)
+
+
+def _array(
+    arrays: dict[str, np.ndarray], name: str, kind: str, rank: int, length: int | None = None
+) -> np.ndarray:
+    array = arrays[name]
+    _require(array.dtype.kind == kind and array.ndim == rank and length in (None, len(array)), name)
+    _require(kind == "i" or bool(np.isfinite(array).all()), name)
+    return array.astype(np.int32 if kind == "i" else np.float64, copy=False)
+
+
+def _are_values(array: np.ndarray, symbols: Symbols) -> bool:
+    """Kernels do not check bounds, and would take a larger value for a token's number."""
+    return bool(((array < len(symbols.names)) | ((array >= FIRST_INTEGER) & (array < FIRST_ITEM))).all())
+
+
+def _in_range(array: np.ndarray, low: int, stop: int) -> bool:
+    return bool(((array >= low) & (array < stop)).all())
+
+
+def _texts(items: Any) -> list[str]:
+    texts = list(items)
+    _require(set(map(type, texts)) <= {str}, "the header")
+    return texts
+
+
+def _require(holds: bool, part: str) -> None:
+    if not holds:
+        raise ModelError(f"the model is damaged: {part} is not valid")

@@ -1,0 +1,163 @@
+"""Asks a rule program about a batch of sentences: for scored arcs, constraints or relation labels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from proppr_parse.corpus.sentence import Sentence
+from proppr_parse.engine import layout
+from proppr_parse.engine.facts import Facts
+from proppr_parse.engine.prover import Problem, Prover
+from proppr_parse.engine.sequences import item_values
+from proppr_parse.engine.weights import Weights
+from proppr_parse.errors import InputError
+from proppr_parse.logic.syntax import Program, Signature
+from proppr_parse.logic.values import FIRST_ITEM, MISSING, BatchSymbols
+from proppr_parse.parser import predicates as p
+from proppr_parse.parser import tree_facts, trees
+from proppr_parse.parser.checking import built_ins_used, check_rules, queries_of
+from proppr_parse.parser.sentence_facts import SentenceFacts
+from proppr_parse.parser.settings import Settings
+from proppr_parse.parser.trees import Arcs
+
+
+class Batch:
+    """Sentences whose tokens are all to be parsed, with their facts and what the passes have found."""
+
+    def __init__(self, sentences: Sequence[Sentence], facts: SentenceFacts) -> None:
+        self.sentences, self.facts = sentences, facts
+        self.forbidden = self.forced = Arcs.none(len(facts.members))
+        self.cut_short: list[Problem] = []
+
+    def sentence_of(self, word: int) -> Sentence:
+        return self.sentences[int(np.searchsorted(np.cumsum(self.facts.lengths), word, "right"))]
+
+
+class _Scored(NamedTuple):
+    """All answers to one query for each word."""
+
+    starts: np.ndarray
+    values: np.ndarray
+    scores: np.ndarray
+
+
+class Passes:
+    def __init__(self, program: Program, lexicons: Facts, settings: Settings, projective: bool) -> None:
+        check_rules(program, lexicons.relations)
+        self.program, self.settings, self.projective = program, settings, projective
+        self.prover = Prover(program, lexicons, settings.walk, built_in=p.BUILT_IN)
+        asked = queries_of(program)
+        self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
+        self._plain = Weights(symbols=lexicons.symbols)
+
+    def defines(self, query: Signature) -> bool:
+        return query in self.program.definitions
+
+    def begin(self, sentences: Sequence[Sentence], *, learning: bool = False) -> Batch:
+        """Words that the model has not met are remembered only when `learning`."""
+        for sentence in sentences:
+            if len(sentence.tokens) > p.MOST_WORDS:
+                cause = f"has {len(sentence.tokens):,} words, and the limit is {p.MOST_WORDS:,}; split it"
+                raise _fault_of(sentence, cause)
+        symbols = self.prover.symbols if learning else BatchSymbols(self.prover.symbols)
+        tag_field = "upos" if self.settings.tags == "upos" else "tag"
+        return Batch(sentences, SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field))
+
+    def constrain(self, batch: Batch) -> None:
+        if self.defines(p.FORBID):
+            batch.forbidden = self.arcs(p.FORBID, batch, self._plain)
+        if self.defines(p.FORCE):
+            batch.forced = self.arcs(p.FORCE, batch, self._plain)
+
+    def arcs(self, query: Signature, batch: Batch, weights: Weights, jobs: int | None = 1) -> Arcs:
+        """Each word's proved heads, other than itself, with scores that sum to 1."""
+        facts = batch.facts
+        queries = self.head_queries(query, batch)
+        if query in (p.FORBID, p.FORCE) and not self.program.reachable(query) & self.program.recursive:
+            queries.mode[:] = layout.EXACT  # push may pass over an unlikely proof
+        starts, values, scores = self._answer(queries, batch, weights, jobs)
+        words = np.repeat(np.arange(len(facts.members)), np.diff(starts))
+        heads = values - FIRST_ITEM - facts.roots[words]
+        strays = np.flatnonzero((heads < 0) | (heads > np.repeat(facts.lengths, facts.lengths)[words]))
+        if len(strays):
+            answer = facts.symbols.text(int(values[strays[0]]))
+            place = self.program.definitions[query][0].head.place
+            raise place.fault(f"{query} must give a token as its second argument, but a proof gives {answer}")
+        arcs = Arcs(starts, heads.astype(np.int32), scores)
+        if not (others := heads != facts.places[words]).all():
+            arcs, words = arcs.select(others), words[others]
+        return arcs._replace(scores=arcs.scores / np.bincount(words, arcs.scores)[words])
+
+    def heads(self, batch: Batch, arcs: Arcs, *, greedy: bool = False) -> np.ndarray:
+        method = trees.GREEDY if greedy else trees.PROJECTIVE if self.projective else trees.ANY_TREE
+        heads = trees.choose_heads(batch.facts.lengths, arcs, method, batch.forbidden, batch.forced)
+        if heads.min(initial=0) == trees.NO_HEAD:
+            raise _fault_of(batch.sentence_of(int(heads.argmin())), "has no tree that obeys forbid and force")
+        return heads
+
+    def show_draft(self, batch: Batch, draft: Arcs) -> None:
+        """Let `edge` see the first pass."""
+        heads = self.heads(batch, draft)
+        listed = (draft.scores >= self.settings.shortlist) | (draft.heads == heads[draft.words])
+        tree_facts.add_tree(batch.facts, heads, draft.select(listed))
+
+    def show_tree(self, batch: Batch, heads: np.ndarray, labels: Iterable[str]) -> None:
+        """Let `relation` see a finished tree, and the labels that it may choose from."""
+        facts, count = batch.facts, len(heads)
+        tree_facts.add_tree(facts, heads, Arcs(np.arange(count + 1), heads.astype(np.int32), np.ones(count)))
+        facts.add_table(Signature("relationname", 1), facts.encode(labels))
+
+    def labels(self, batch: Batch, heads: np.ndarray, weights: Weights, jobs: int | None = 1) -> list[str]:
+        """The best label of each word's arc: `root` for the root's, and `dep` where none has a proof."""
+        starts, values, scores = self._answer(self.label_queries(batch, heads), batch, weights, jobs)
+        words = np.repeat(np.arange(len(heads)), np.diff(starts))
+        proved = np.flatnonzero(np.diff(starts))
+        best = np.flatnonzero(
+            scores == np.repeat(np.maximum.reduceat(scores, starts[proved]), np.diff(starts)[proved])
+        )
+        labels = ["dep"] * len(heads)
+        for word, value in zip(words[best].tolist(), values[best].tolist(), strict=True):
+            labels[word] = batch.facts.symbols.text(value)
+        return [label if head else "root" for label, head in zip(labels, heads.tolist(), strict=True)]
+
+    def head_queries(self, query: Signature, batch: Batch, right: np.ndarray | None = None) -> layout.Queries:
+        facts = batch.facts
+        answers = None if right is None else facts.head_items(slice(None), right)
+        return self._queries(query, [item_values(facts.members)], answers)
+
+    def label_queries(
+        self, batch: Batch, heads: np.ndarray, right: Iterable[str] | None = None
+    ) -> layout.Queries:
+        facts = batch.facts
+        given = [item_values(facts.members), facts.head_items(slice(None), heads)]
+        return self._queries(p.RELATION, given, None if right is None else facts.encode(right))
+
+    def _queries(self, query: Signature, given: list[np.ndarray], right: np.ndarray | None) -> layout.Queries:
+        args = np.column_stack([*given, np.full(len(given[0]), MISSING, np.int32)])
+        pattern = (*[None] * len(given), 0)
+        return self.prover.queries(
+            query.name, pattern, args, None if right is None else np.column_stack([*given, right])
+        )
+
+    def _answer(self, queries: layout.Queries, batch: Batch, weights: Weights, jobs: int | None) -> _Scored:
+        parts = list(self.prover.answer(queries, weights, batch.facts, jobs))
+        note_problems(batch, [problem for part in parts for problem in part.problems])
+        counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+        values = np.concatenate([np.zeros(0, np.int32), *(part.args[:, -1] for part in parts)])
+        return _Scored(np.cumsum(counts), values, np.concatenate([[], *(part.scores for part in parts)]))
+
+
+def note_problems(batch: Batch, problems: list[Problem]) -> None:
+    """A query that fails is a fault in the rules. One that was cut short still has answers."""
+    for problem in problems:
+        if problem.failed:
+            raise problem.error
+    batch.cut_short += problems
+
+
+def _fault_of(sentence: Sentence, cause: str) -> InputError:
+    name = sentence.id or " ".join(token.form for token in sentence.tokens[:6])
+    return InputError(f"sentence {name!r} {cause}", sentence.file, sentence.line)

@@ -1,0 +1,150 @@
+"""A training run's settings: defaults, then the YAML beside the rules, then flags. Numba is not loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from proppr_parse.engine.settings import Learning, Squash, Walk, require, require_choice
+from proppr_parse.errors import InputError, did_you_mean
+from proppr_parse.files import FilePath, read_text
+
+FORMAT_VERSION = 1
+SHARED_FILE = "settings.yaml"
+
+# Where an edge starts, and how far a step may move it, depend on the function that makes its strength.
+_RECTIFIED = {"offset": 0.2, "floor": 0.05, "rate": 0.02, "damping": 400, "prune": 0.002}
+_EXPONENTIAL = {"offset": -3.0, "floor": 0.0, "rate": 0.05, "damping": 2, "prune": 0.008}
+_BY_SQUASH = {
+    Squash.RELU: _RECTIFIED,
+    Squash.LRELU: _RECTIFIED,
+    Squash.LINEAR: _RECTIFIED,
+    Squash.TANH: _RECTIFIED,
+    Squash.EXP: _EXPONENTIAL,
+    Squash.CLIPEXP: _EXPONENTIAL,
+    Squash.SIGMOID: _EXPONENTIAL,
+    Squash.TANH1: {"offset": -1.5, "floor": 0.0, "rate": 0.025, "damping": 8, "prune": 0.004},
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/training.md describes each field. `Walk` and `Learning` add theirs to the same flat list."""
+
+    squash: str = "tanh"
+    offset: float = 0.2
+    floor: float = 0.01
+    prune: float = 0.002
+    shortlist: float = 0.005
+    folds: int = 4
+    tags: str = "xpos"
+    projective: str = "auto"
+    treebank: str = "weibo"
+    facts: tuple[str, ...] = ()
+    walk: Walk = field(default_factory=Walk)
+    learning: Learning = field(default_factory=Learning)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "squash", Squash.named(self.squash).option)
+        require("offset", self.offset, abs(self.offset) <= 100, "from -100 to 100")
+        require("floor", self.floor, 0 <= self.floor <= 100, "from 0 to 100")
+        require("prune", self.prune, self.prune >= 0, "0 or more")
+        require("shortlist", self.shortlist, 0 <= self.shortlist <= 1, "from 0 to 1")
+        require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
+        require_choice("tags", self.tags, ("xpos", "upos"))
+        require_choice("projective", self.projective, ("auto", "yes", "no"))
+
+    def flat(self) -> dict[str, Any]:
+        own = asdict(self)
+        return {**own.pop("walk"), **own.pop("learning"), **own}
+
+    def changed(self, name: str, value: object) -> Settings:
+        """With one setting changed. Raises an `InputError` for a wrong name, type or value."""
+        current = self.flat()
+        if name not in current:
+            raise InputError(f"unknown setting {name}" + did_you_mean(name, current))
+        change: dict[str, Any] = {name: _converted(name, value, current[name])}
+        for part in ("walk", "learning"):
+            if name in (known.name for known in fields(getattr(self, part))):
+                return replace(self, **{part: replace(getattr(self, part), **change)})
+        return replace(self, **change)
+
+
+# A value, with the file and the line that gave it.
+_Entry = tuple[object, FilePath | None, int | None]
+
+
+def load_settings(
+    rules: Path,
+    config: FilePath | None = None,
+    flags: Mapping[str, object] | None = None,
+    encoding: str | None = None,
+) -> Settings:
+    """`config` takes the place of the files beside the rules: the shared one, then the rule file's own."""
+    beside = [file for file in (rules.with_name(SHARED_FILE), rules.with_suffix(".yaml")) if file.is_file()]
+    entries: dict[str, _Entry] = {}
+    for file in beside if config is None else [Path(config)]:
+        entries |= _read_entries(file, encoding)
+    entries |= {name: (value, None, None) for name, value in (flags or {}).items() if value is not None}
+    return _settle(entries)
+
+
+def settings_from(values: Mapping[str, object]) -> Settings:
+    return _settle({name: (value, None, None) for name, value in values.items()})
+
+
+def _settle(entries: Mapping[str, _Entry]) -> Settings:
+    settings = Settings()
+    for name in sorted(entries, key=lambda name: name != "squash"):
+        value, file, line = entries[name]
+        try:
+            settings = settings.changed(name, value)
+        except InputError as error:
+            raise InputError(error.cause, file, line) from None
+    for name, value in _BY_SQUASH[Squash.named(settings.squash)].items():
+        settings = settings if name in entries else settings.changed(name, value)
+    return settings
+
+
+def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
+    try:
+        document = yaml.compose(read_text(file, encoding), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+        raise InputError(f"this is not YAML: {cause}", file, mark.line + 1 if mark else None) from None
+    if document is not None and not isinstance(document, yaml.MappingNode):
+        raise InputError("settings are lines like `epochs: 5`", file, document.start_mark.line + 1)
+    entries: dict[str, _Entry] = {}
+    for key, node in document.value if document else ():
+        name, line = str(key.value), key.start_mark.line + 1
+        value = [item.value for item in node.value] if isinstance(node, yaml.SequenceNode) else node.value
+        if name in entries:
+            raise InputError(f"{name} is set twice", file, line)
+        if name == "facts":
+            value = [str(file.parent / str(item)) for item in ([value] if isinstance(value, str) else value)]
+        entries[name] = value, file, line
+    version, _, version_line = entries.pop("format", (FORMAT_VERSION, file, None))
+    if str(version) != str(FORMAT_VERSION):
+        raise InputError(f"settings of format {version} need a newer proppr-parse", file, version_line)
+    return entries
+
+
+def _converted(name: str, value: object, like: object) -> object:
+    if isinstance(like, tuple) and isinstance(value, list | tuple):
+        return tuple(map(str, value))
+    if name == "projective":
+        value = {"true": "yes", "false": "no"}.get(str(value).lower(), value)
+    wanted = {int: "a whole number", float: "a number", str: "a word", tuple: "a list"}[type(like)]
+    try:
+        if isinstance(value, str | int | float) and not isinstance(like, tuple):
+            return type(like)(str(value))  # type: ignore[call-arg]
+    except ValueError:
+        pass
+    raise InputError(
+        f"{name} must be {wanted}, not {value if isinstance(value, str | int | float) else 'several'}"
+    )

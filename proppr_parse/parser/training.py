@@ -1,0 +1,264 @@
+"""From a rule file and a treebank to a model."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from proppr_parse.corpus.sentence import Sentence
+from proppr_parse.engine import layout
+from proppr_parse.engine.facts import Facts
+from proppr_parse.engine.graphs import HAS_RIGHT, GraphStore
+from proppr_parse.engine.learner import Learner
+from proppr_parse.engine.weights import Weights
+from proppr_parse.errors import TrainingError
+from proppr_parse.files import FilePath
+from proppr_parse.logic.relations import SEQUENCE_SOURCE
+from proppr_parse.logic.syntax import Program, Signature
+from proppr_parse.logic.values import BUILTIN, FIRST_ITEM, RESTART, TRUE_LOOP
+from proppr_parse.parser import predicates as p
+from proppr_parse.parser.checking import check_rules, find_rules, load_rules
+from proppr_parse.parser.lexicons import read_lexicons
+from proppr_parse.parser.model import Model, edge_function
+from proppr_parse.parser.passes import Batch, Passes, note_problems
+from proppr_parse.parser.settings import Settings, load_settings
+from proppr_parse.parser.training_data import Treebank, analyzer_for, choose_treebank
+from proppr_parse.parser.trees import Arcs, is_projective
+
+log = logging.getLogger(__name__)
+
+_HELD_OUT_EVERY = 10
+_PLAIN_LABELS = {"_", "root", "dep", "punct"}
+
+
+class Progress(NamedTuple):
+    """`done` of `total` steps of a task. After an epoch that was scored, it has its `loss` and `score`."""
+
+    task: str
+    done: int
+    total: int
+    loss: float | None = None
+    score: float | None = None
+
+
+# Called often. An exception that it raises stops the training.
+Watcher = Callable[[Progress], None]
+
+
+def train_model(
+    rules: FilePath,
+    train: Sequence[FilePath] = (),
+    dev: FilePath | None = None,
+    *,
+    config: FilePath | None = None,
+    flags: Mapping[str, object] | None = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    watcher: Watcher | None = None,
+) -> Model:
+    program = load_rules(rules, encoding)
+    settings = load_settings(find_rules(rules), config, flags, encoding)
+    lexicons = read_lexicons(settings.facts, encoding)
+    check_rules(program, lexicons.relations)
+    return fit_model(
+        program, settings, choose_treebank(train, dev, settings, encoding), lexicons, jobs, watcher
+    )
+
+
+def fit_model(
+    program: Program,
+    settings: Settings,
+    treebank: Treebank,
+    lexicons: Facts | None = None,
+    jobs: int | None = None,
+    watcher: Watcher | None = None,
+) -> Model:
+    """Learn each of `draft`, `edge` and `relation` that the program defines. No argument is changed."""
+    lexicons = lexicons or Facts()
+    analyzer = analyzer_for(treebank.train)
+    train, dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
+    analyzer.tag(example.tree for example in (*train, *dev))
+    projective = settings.projective == "yes" or (
+        settings.projective == "auto" and all(is_projective(s.checked_heads()) for s in treebank.train)
+    )
+    words = sum(len(sentence.tokens) for sentence in treebank.train)
+    log.info(f"Learning from {len(train):,} trees with {words:,} tokens")
+    trainer = _Trainer(
+        Passes(program, lexicons.copy(), settings, projective), jobs, watcher or (lambda _: None)
+    )
+
+    learned = {}
+    if p.DRAFT in program.definitions:
+        learned[p.DRAFT] = trainer.learn(p.DRAFT, train, dev)
+        trainer.add_drafts(train, dev, learned[p.DRAFT])
+    learned[p.EDGE] = trainer.learn(p.EDGE, train, dev)
+    if p.RELATION in program.definitions and trainer.find_labels(train):
+        learned[p.RELATION] = trainer.learn(p.RELATION, train, dev)
+
+    kept = lexicons.copy()  # its symbols gain only the words that the weights name
+    weights = {query.name: fit.weights.over(kept.symbols) for query, fit in learned.items()}
+    record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
+    record["treebank"] = {"trees": len(train), "tokens": words}
+    return Model(program.sources, settings, kept, weights, analyzer, projective, trainer.labels, record)
+
+
+@dataclass
+class _Example:
+    tree: Sentence
+    draft: Arcs | None = None
+
+
+class _Fit(NamedTuple):
+    weights: Weights
+    epoch: int
+    score: float | None
+
+
+class _Trainer:
+    def __init__(self, passes: Passes, jobs: int | None, watcher: Watcher) -> None:
+        self.passes, self.settings, self.jobs, self.watcher = passes, passes.settings, jobs, watcher
+        self.labels: tuple[str, ...] = ()
+        # Looking a fact up is no evidence for an arc, so those edges stay as strong as the restart edge.
+        relations = passes.prover.relations.values()
+        sources = {source for relation in relations for source in getattr(relation, "sources", ())}
+        self.fixed = sorted({RESTART, TRUE_LOOP, BUILTIN, SEQUENCE_SOURCE, *sources})
+        weights = dict.fromkeys(self.fixed, 1 - self.settings.offset)
+        self.start = Weights.of(weights, edge_function(self.settings), passes.prover.symbols)
+
+    def learn(self, query: Signature, train: list[_Example], dev: list[_Example]) -> _Fit:
+        """Keep the best epoch. Without dev trees, find it on a tenth of `train` and then learn from all."""
+        epochs = self.settings.learning.epochs
+        if dev or len(train) < _HELD_OUT_EVERY:
+            return self._fit(query, train, dev, epochs, query.name, report=True)
+        rest, held_out = _split(train, _HELD_OUT_EVERY, _HELD_OUT_EVERY - 1)
+        trial = self._fit(query, rest, held_out, epochs, query.name, report=True)
+        return self._fit(query, train, [], trial.epoch, f"{query.name}, on all trees")._replace(
+            score=trial.score
+        )
+
+    def add_drafts(self, train: list[_Example], dev: list[_Example], fit: _Fit) -> None:
+        """Each training tree's draft comes from weights that never saw it, and so errs as new text's will."""
+        folds = min(self.settings.folds, len(train))
+        for fold in range(folds):
+            rest, held_out = _split(train, folds, fold)
+            task = f"held-out drafts {fold + 1}/{folds}"
+            self._add_drafts(held_out, self._fit(p.DRAFT, rest or held_out, [], fit.epoch, task).weights)
+        self._add_drafts(dev, fit.weights)
+
+    def find_labels(self, train: list[_Example]) -> bool:
+        labels = {token.deprel for example in train for token in example.tree.tokens if token.head}
+        if labels <= _PLAIN_LABELS:
+            log.info("The treebank has no relation labels, so %s is not learned", p.RELATION)
+            return False
+        self.labels = tuple(sorted(labels - {"_", "root"}))
+        return True
+
+    def _add_drafts(self, examples: list[_Example], weights: Weights) -> None:
+        batch = self._batch(p.DRAFT, examples)
+        arcs = self.passes.arcs(p.DRAFT, batch, weights, self.jobs)
+        for example, draft in zip(examples, arcs.split(batch.facts.lengths), strict=True):
+            example.draft = draft
+
+    def _fit(
+        self,
+        query: Signature,
+        train: list[_Example],
+        dev: list[_Example],
+        epochs: int,
+        task: str,
+        report: bool = False,
+    ) -> _Fit:
+        graphs = self._ground(query, train, task, report)
+        learning, alpha = self.settings.learning, self.settings.walk.alpha
+        learner = Learner(graphs, self.start, alpha, learning, fixed=self.fixed, jobs=self.jobs)
+        scored = self._batch(query, dev)
+        best: _Fit | None = None
+        for epoch in range(1, epochs + 1):
+            loss, score = learner.run_epoch(), None
+            if dev or epoch == epochs:
+                weights = self._stored_form(learner.weights())
+                score = self._score(query, scored, weights) if dev else None
+                if best is None or (score or 0) > (best.score or 0):
+                    best = _Fit(weights, epoch, score)
+            self.watcher(Progress(task, epoch, epochs, loss if report else None, score))
+        assert best is not None
+        return best
+
+    def _stored_form(self, weights: Weights) -> Weights:
+        """Pruned and rounded as the model file will have them, so that dev scores are the saved model's."""
+        kept = weights.pruned(self.settings.prune)
+        return replace(kept, values=kept.values.astype(np.float32).astype(np.float64))
+
+    def _ground(self, query: Signature, examples: list[_Example], task: str, report: bool) -> GraphStore:
+        batch, prover = self._batch(query, examples), self.passes.prover
+        queries, graphs = self._labelled_queries(query, batch), GraphStore(prover.symbols)
+        for grounding in prover.ground(queries, self.start, batch.facts, self.jobs):
+            note_problems(batch, grounding.problems)
+            graphs.add(grounding)
+            self.watcher(Progress(f"{task}: grounding", graphs.queries, len(queries.shape)))
+        self._refuse_token_features(graphs)
+        if report:
+            proved = graphs.kind_counts[HAS_RIGHT] / graphs.queries
+            log.info(f"{query.name}: {len(graphs.names):,} features; {proved:.1%} of right answers proved")
+            if batch.cut_short:
+                log.warning("%s (for %d tokens)", batch.cut_short[0].error, len(batch.cut_short))
+        return graphs
+
+    def _labelled_queries(self, query: Signature, batch: Batch) -> layout.Queries:
+        if query == p.RELATION:
+            return self.passes.label_queries(batch, _gold_heads(batch), _gold_labels(batch))
+        return self.passes.head_queries(query, batch, _gold_heads(batch))
+
+    def _score(self, query: Signature, batch: Batch, weights: Weights) -> float:
+        """UAS as trees; for `relation`, the share of right labels on the right trees."""
+        passes, gold = self.passes, _gold_heads(batch)
+        if query == p.RELATION:
+            right = np.array(passes.labels(batch, gold, weights, self.jobs)) == _gold_labels(batch)
+        else:
+            right = passes.heads(batch, passes.arcs(query, batch, weights, self.jobs)) == gold
+        return 100 * float(right.mean())
+
+    def _batch(self, query: Signature, examples: list[_Example]) -> Batch:
+        batch = self.passes.begin([example.tree for example in examples], learning=True)
+        self.passes.constrain(batch)
+        if query == p.RELATION:
+            self.passes.show_tree(batch, _gold_heads(batch), self.labels)
+        elif query == p.EDGE and self.passes.defines(p.DRAFT):
+            self.passes.show_draft(batch, Arcs.join([example.draft for example in examples if example.draft]))
+        return batch
+
+    def _refuse_token_features(self, graphs: GraphStore) -> None:
+        rows, columns = np.nonzero(graphs.names >= FIRST_ITEM)
+        if len(rows):
+            length, functor = graphs.names[rows[0], :2].tolist()
+            signature = (graphs.symbols.text(functor), length - 1)
+            template = next(each for each in self.passes.program.templates() if each.signature == signature)
+            raise TrainingError(
+                f"argument {columns[0] - 1} of the feature {template} is a token, "
+                "which no other sentence has; use its word or its tag",
+                *template.place,
+            )
+
+
+def _gold_heads(batch: Batch) -> np.ndarray:
+    return np.array([token.head for sentence in batch.sentences for token in sentence.tokens], np.int32)
+
+
+def _gold_labels(batch: Batch) -> list[str]:
+    return [
+        token.deprel if token.head else "root" for sentence in batch.sentences for token in sentence.tokens
+    ]
+
+
+def _split(examples: list[_Example], parts: int, part: int) -> tuple[list[_Example], list[_Example]]:
+    return [example for number, example in enumerate(examples) if number % parts != part], examples[
+        part::parts
+    ]
+
+
+def _copied(sentence: Sentence) -> Sentence:
+    return replace(sentence, tokens=[replace(token) for token in sentence.tokens])

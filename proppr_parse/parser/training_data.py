@@ -1,0 +1,82 @@
+"""Which trees a training run learns from, and the text analyzer that goes with them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from proppr_parse import __version__, resources
+from proppr_parse.corpus.conll import read_treebank
+from proppr_parse.corpus.datasets import find_dataset, installed_split
+from proppr_parse.corpus.sentence import Sentence
+from proppr_parse.errors import InputError
+from proppr_parse.files import FilePath, atomic_output, cache_folder, display_name
+from proppr_parse.parser.model import FORMAT_VERSION, pack_archive, unpack_archive
+from proppr_parse.parser.settings import Settings
+from proppr_parse.text import analyzer as text
+from proppr_parse.text.tagsets import UPOS
+
+log = logging.getLogger(__name__)
+
+STARTER = resources.TREEBANK / "starter.conllu"
+_STARTER_STANDS_FOR = "weibo"
+
+
+class Treebank(NamedTuple):
+    train: list[Sentence]
+    dev: list[Sentence]
+
+
+def choose_treebank(
+    train: Sequence[FilePath], dev: FilePath | None, settings: Settings, encoding: str | None = None
+) -> Treebank:
+    """The given files; else the installed data set that the settings name; else the starter."""
+    if not train:
+        name = find_dataset(settings.treebank).name
+        if installed := installed_split(name, "train"):
+            train, dev = [installed], dev or installed_split(name, "dev")
+        elif name == _STARTER_STANDS_FOR:
+            log.warning(
+                "The Weibo treebank is not installed, so this trains on the small, model-labelled starter.\n"
+                "Its scores say little about real posts. To get the treebank: proppr-parse data fetch weibo"
+            )
+            train = [STARTER]
+        else:
+            raise InputError(f"{name} is not installed; give --train, or run: proppr-parse data fetch {name}")
+    trees = [sentence for path in train for sentence in _read(path, settings, encoding)]
+    return Treebank(trees, _read(dev, settings, encoding) if dev is not None else [])
+
+
+def analyzer_for(sentences: list[Sentence]) -> text.Analyzer:
+    """Rules do not affect the segmenter and tagger, so those are trained once for each treebank."""
+    words = [[(token.form, token.tag, token.upos) for token in sentence.tokens] for sentence in sentences]
+    key = hashlib.sha256(json.dumps([__version__, text.FORMAT_VERSION, words]).encode()).hexdigest()[:32]
+    path = cache_folder() / f"analyzer-{key}.zip"
+    with suppress(OSError, InputError):
+        return text.Analyzer.from_arrays(unpack_archive(path.read_bytes())[1])
+    log.info("Training the segmenter and the tagger, once for this treebank")
+    arrays = text.Analyzer.train(sentences).to_arrays()
+    with suppress(OSError, InputError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_output(path, binary=True) as stream:
+            stream.write(pack_archive({"format": FORMAT_VERSION, "release": __version__}, arrays))
+    return text.Analyzer.from_arrays(arrays)
+
+
+def _read(path: FilePath, settings: Settings, encoding: str | None) -> list[Sentence]:
+    sentences = read_treebank(path, encoding)
+    if not sentences:
+        raise InputError("there are no trees in this file", display_name(path))
+    if settings.tags == "upos":
+        for sentence in sentences:
+            for token in sentence.tokens:
+                if token.upos not in UPOS:
+                    cause = f"{token.upos} is not a universal tag; to use column 5, set `tags: xpos`"
+                    raise InputError(cause, sentence.file, token.line)
+            sentence.tokens = [replace(token, tag=token.upos) for token in sentence.tokens]
+    return sentences
