@@ -6,7 +6,6 @@ import logging
 from dataclasses import replace
 
 from proppr_parse.engine.formats.feature_names import whole_names
-from proppr_parse.engine.formats.grounded_reader import GroundedReader
 from proppr_parse.engine.formats.params import Params, WeightList, listed, params_of
 from proppr_parse.engine.formats.printing import Speller
 from proppr_parse.engine.graphs import GraphStore
@@ -77,6 +76,8 @@ def learn_grounded(
     encoding: str | None = None,
 ) -> Params:
     """As `Engine.learn`, from a `.grounded` file and the `.features` file beside it."""
+    from proppr_parse.engine.formats.grounded_reader import GroundedReader
+
     symbols = Symbols()
     start = Weights(training_function(squash, initial), symbols)
     if initial is not None:

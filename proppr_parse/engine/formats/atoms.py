@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from proppr_parse.engine.formats.spans import distinct_spans, padded_bytes
+
 _MOST_SPLITS = 2000
 _ATOM = re.compile(r"([^(]*)\((.*)\)\s*\.?", re.DOTALL)
 
@@ -37,15 +39,11 @@ class Atoms:
 
     def __init__(self, written: Sequence[str]) -> None:
         self._numbering: dict[Part, int] = defaultdict(count(1).__next__, {"": 0})
-        text = ("\n".join(written) + "\n").replace(").\n", ")\n")
-        self.plain, self.lengths = _survey(text)
-        if not self.plain.all():
-            lines = zip(text.split("\n"), self.plain.tolist(), strict=False)
-            text = "".join([f"{line}\n" if plain else "\n" for line, plain in lines])
-            self.lengths[~self.plain] = 1
-        parts = text.replace(")", "").replace("(", ",").replace("\n", ",").split(",")[:-1]
-        self.ids = np.zeros((len(written), self.lengths.max()), np.int32)
-        self.ids[self.used] = np.fromiter(map(self._numbering.__getitem__, parts), np.int32, len(parts))
+        data = padded_bytes("\n".join([*written, ""]))
+        self.plain, self.lengths, starts, ends = _survey(data)
+        texts, places = distinct_spans(data, starts, ends)
+        self.ids = np.zeros((len(written), max(self.lengths.max(), 1)), np.int32)
+        self.ids[self.used] = np.fromiter(map(self._numbering.__getitem__, texts), np.int32)[places]
 
     @property
     def parts(self) -> list[Part]:
@@ -94,15 +92,17 @@ def group_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first, groups
 
 
-def _survey(text: str) -> tuple[np.ndarray, np.ndarray]:
-    """For each line: whether cutting at its marks is all that it needs, and how many parts that gives."""
-    data = np.frombuffer(f"\n{text}".encode(), np.uint8)
+def _survey(data: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Which lines need only cutting at their marks, how many parts those have, and where the parts lie."""
     places = np.flatnonzero((data <= ord(",")) | (data == ord("\\")))
     places = places[_MARK[data[places]] > 0]
-    marks, filled = _MARK[data[places]], np.diff(places) > 1
-    first, last = data[places[:-1] + 1], data[places[1:] - 1]
+    starts, ends, marks = places[:-1] + 1, places[1:], _MARK[data[places]]
+    first, last = data[starts], data[ends - 1]
     bare = (first != ord(" ")) & (last != ord(" ")) & (first != ord("'")) & (first != ord('"'))
-    is_part = _MAY_FOLLOW[marks[:-1], marks[1:]] & filled & bare
-    closes = (marks[:-1] == _CLOSE) & (marks[1:] == _END) & ~filled
-    lines = np.flatnonzero(marks[:-1] == _END)
-    return np.logical_and.reduceat(is_part | closes, lines), np.add.reduceat(is_part, lines, dtype=np.int32)
+    is_part = _MAY_FOLLOW[marks[:-1], marks[1:]] & (ends > starts) & bare
+    closes = (marks[:-1] == _CLOSE) & (marks[1:] == _END) & (ends == starts + (first == ord(".")))
+    line_of = np.cumsum(marks[:-1] == _END) - 1
+    plain = np.ones(line_of[-1] + 1, bool)
+    plain[line_of[~(is_part | closes)]] = False
+    kept = np.flatnonzero(is_part & plain[line_of])
+    return plain, np.bincount(line_of[kept], minlength=len(plain)).astype(np.int32), starts[kept], ends[kept]

@@ -21,7 +21,7 @@ from proppr_parse.engine.formats.atoms import (
     likeliest_arguments,
     name_and_arguments,
 )
-from proppr_parse.engine.formats.fields import Lines, read_fields
+from proppr_parse.engine.formats.fields import read_fields
 from proppr_parse.errors import InputError
 from proppr_parse.files import FilePath, display_name
 from proppr_parse.logic.compiler import Pattern
@@ -84,6 +84,18 @@ class Batch:
         return InputError(cause, self.file, int(self.lines[query]))
 
 
+class _Lines(NamedTuple):
+    """Line `numbers[k]` has `fields[starts[k]:starts[k + 1]]`: text or, from memory, tuples of parts."""
+
+    file: str
+    numbers: np.ndarray
+    starts: np.ndarray
+    fields: np.ndarray
+
+    def fault(self, row: int | np.integer, cause: str) -> InputError:
+        return InputError(cause, self.file, int(self.numbers[row]))
+
+
 def read_examples(
     source: Examples,
     symbols: Symbols,
@@ -95,7 +107,7 @@ def read_examples(
     """A string or a path is a file. `predicates` and known constants show which commas part arguments."""
     reader = _Reader(symbols, predicates)
     if isinstance(source, str | os.PathLike):
-        name, chunks = display_name(source), read_fields(source, encoding)
+        name, chunks = display_name(source), _file_lines(source, encoding)
         if isinstance(source, str) and source.endswith(")") and not Path(source).exists():
             raise InputError("no such file; to ask one query, put it in a list", source)
     else:
@@ -108,14 +120,18 @@ def read_examples(
         log.warning("%s has no queries", name)
 
 
-def _as_lines(examples: Iterable[Goal | Example]) -> Iterator[Lines]:
-    """Fields as a file would have them, except that a goal may be a tuple of parts."""
+def _file_lines(path: FilePath, encoding: str | None) -> Iterator[_Lines]:
+    for lines in read_fields(path, encoding):
+        yield _Lines(lines.file, lines.numbers, lines.starts, np.fromiter(lines.all_strings(), object))
+
+
+def _as_lines(examples: Iterable[Goal | Example]) -> Iterator[_Lines]:
     waiting, first = iter(examples), 1
     while chunk := list(islice(waiting, _EXAMPLES_AT_ONCE)):
         rows = [_fields(example, number) for number, example in enumerate(chunk, first)]
         starts = np.cumsum([0, *map(len, rows)])
         fields = np.fromiter((field for row in rows for field in row), object, starts[-1])
-        yield Lines(_IN_MEMORY, np.arange(first, first + len(rows)), starts, fields)
+        yield _Lines(_IN_MEMORY, np.arange(first, first + len(rows)), starts, fields)
         first += len(rows)
 
 
@@ -140,13 +156,13 @@ def _fields(example: Goal | Example, number: int) -> Sequence[str | tuple[Part, 
     return fields
 
 
-def _without_gaps(lines: Lines) -> Lines:
+def _without_gaps(lines: _Lines) -> _Lines:
     kept = lines.fields != ""
-    return Lines(lines.file, lines.numbers, np.r_[0, np.cumsum(kept)][lines.starts], lines.fields[kept])
+    return _Lines(lines.file, lines.numbers, np.r_[0, np.cumsum(kept)][lines.starts], lines.fields[kept])
 
 
-def _queries_only(lines: Lines) -> Lines:
-    return Lines(lines.file, lines.numbers, np.arange(len(lines.starts)), lines.fields[lines.starts[:-1]])
+def _queries_only(lines: _Lines) -> _Lines:
+    return _Lines(lines.file, lines.numbers, np.arange(len(lines.starts)), lines.fields[lines.starts[:-1]])
 
 
 class _Reader:
@@ -157,9 +173,9 @@ class _Reader:
             self._arities.setdefault(name, set()).add(arity)
         self._noticed: set[str] = set()
 
-    def batch(self, lines: Lines, first: int) -> Batch:
+    def batch(self, lines: _Lines, first: int) -> Batch:
         queries = lines.starts[:-1]
-        line_of = np.repeat(np.arange(len(queries)), lines.widths)
+        line_of = np.repeat(np.arange(len(queries)), np.diff(lines.starts))
         labels = np.flatnonzero(np.arange(len(line_of)) != queries[line_of])
         asked = self._split(lines, queries, np.arange(len(queries)))
         variables, goals = self._goals(asked, lines)
@@ -183,7 +199,7 @@ class _Reader:
         return self._symbols.text(int(goal[1])), tuple(None if n == GIVEN else n for n in pattern)
 
     def _split(
-        self, lines: Lines, fields: np.ndarray, owners: np.ndarray, arities: np.ndarray | None = None
+        self, lines: _Lines, fields: np.ndarray, owners: np.ndarray, arities: np.ndarray | None = None
     ) -> Atoms:
         """Queries, or labels that should have these `arities`."""
         written = lines.fields[fields].tolist()
@@ -242,7 +258,7 @@ class _Reader:
         part = self._argument(piece)
         return isinstance(part, Constant) or part in self._symbols or _is_variable(part)
 
-    def _goals(self, asked: Atoms, lines: Lines) -> tuple[np.ndarray, np.ndarray]:
+    def _goals(self, asked: Atoms, lines: _Lines) -> tuple[np.ndarray, np.ndarray]:
         """The `variables` and the `goals` of a batch."""
         parts, symbols, args = asked.parts, self._symbols, asked.ids[:, 1:]
         is_variable = np.fromiter(map(_is_variable, parts), bool, len(parts))[args]
@@ -276,7 +292,7 @@ class _Reader:
         return variables, goals
 
     def _labels(
-        self, lines: Lines, fields: np.ndarray, owners: np.ndarray, goals: np.ndarray, variables: np.ndarray
+        self, lines: _Lines, fields: np.ndarray, owners: np.ndarray, goals: np.ndarray, variables: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The arguments and the signs of the labels, whose queries are `owners`."""
         args = np.zeros((len(fields), variables.shape[1]), np.int32)
@@ -308,7 +324,7 @@ class _Reader:
         return args, signs[atoms.ids[:, 0]]
 
     def _distinct(
-        self, lines: Lines, owners: np.ndarray, args: np.ndarray, signs: np.ndarray
+        self, lines: _Lines, owners: np.ndarray, args: np.ndarray, signs: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each label once, by query."""
         samples, groups = group_rows(np.column_stack([owners, args]))

@@ -7,7 +7,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -36,11 +35,11 @@ def read_facts(
         for lines in read_fields(path, encoding):
             for signature, rows, weights in _predicates(lines, is_graph):
                 cells = lines.starts[rows, None] + np.arange(1, 1 + signature.arity)
-                texts = lines.fields[cells.ravel()].tolist()
+                texts, places = lines.distinct(cells.ravel())
                 if "" in texts:
-                    row, column = divmod(texts.index(""), signature.arity)
+                    row, column = divmod(int((places == texts.index("")).argmax()), signature.arity)
                     raise lines.fault(rows[row], f"field {column + 2} is empty; put one tab between fields")
-                values = facts.encode(texts).reshape(cells.shape)
+                values = facts.encode(texts)[places].reshape(cells.shape)
                 parts[signature].append((lines.numbers[rows], values, weights))
         if not parts:
             log.warning("%s has no facts", display_name(path))
@@ -54,12 +53,12 @@ def read_facts(
 
 def _predicates(lines: Lines, is_graph: bool) -> Iterator[tuple[Signature, np.ndarray, np.ndarray]]:
     """The rows of the lines that share a predicate and a width, with their weights."""
-    numbering: dict[str, int] = defaultdict(count().__next__)
+    names, places = lines.distinct(lines.starts[:-1])
     widths = lines.widths
-    groups = np.fromiter(map(numbering.__getitem__, lines.column(0)), np.int64) << 32 | widths
+    groups = places << 32 | widths
     order = np.argsort(groups, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        name, width = lines.fields[lines.starts[rows[0]]], int(widths[rows[0]])
+        name, width = names[places[rows[0]]], int(widths[rows[0]])
         if mark := _NOT_IN_A_PREDICATE.search(name):
             cause = f"the predicate {name[:40]!r} has {mark[0]!r} in it"
             raise lines.fault(rows[0], f"{cause}; a fact is a predicate and its arguments, with tabs between")
@@ -74,7 +73,7 @@ def _predicates(lines: Lines, is_graph: bool) -> Iterator[tuple[Signature, np.nd
 
 
 def _weights(lines: Lines, rows: np.ndarray, column: int, is_graph: bool) -> np.ndarray:
-    weights = lines.decimals(column, rows, "the weight")
+    weights = lines.decimals(lines.strings(lines.starts[rows] + column), rows, "the weight")
     fits = (weights > 0 if is_graph else weights >= -LARGEST_WEIGHT) & (weights <= LARGEST_WEIGHT)
     if not fits.all():
         wanted = f"above {'0' if is_graph else '-1e38'} and below 1e38"

@@ -11,6 +11,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from proppr_parse.engine.formats.spans import distinct_spans, padded_bytes, span_strings
 from proppr_parse.errors import InputError
 from proppr_parse.files import FilePath, display_name, read_lines
 
@@ -21,19 +22,28 @@ _DECIMAL_COMMA = re.compile(r"[-+]?[0-9.]*,[0-9]+")
 
 @dataclass
 class Lines:
-    """`fields[starts[k]:starts[k + 1]]` are the fields of line `numbers[k]`."""
+    """Line `numbers[k]` has fields `starts[k]:starts[k + 1]`. Field f lies between `cuts[f]` and the next."""
 
     file: str
     numbers: np.ndarray
     starts: np.ndarray
-    fields: np.ndarray
+    data: np.ndarray
+    cuts: np.ndarray
 
     @property
     def widths(self) -> np.ndarray:
         return np.diff(self.starts)
 
-    def column(self, column: int | np.ndarray, rows: np.ndarray | slice = slice(None)) -> list[str]:
-        return self.fields[self.starts[:-1][rows] + column].tolist()
+    def strings(self, fields: np.ndarray) -> list[str]:
+        return span_strings(self.data, self.cuts[fields] + 1, self.cuts[fields + 1])
+
+    def distinct(self, fields: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """As `strings`, for fields that repeat: some strings, and each field's place among them."""
+        return distinct_spans(self.data, self.cuts[fields] + 1, self.cuts[fields + 1])
+
+    def all_strings(self) -> list[str]:
+        text = self.data[1 : self.cuts[-1]].tobytes().decode(errors="surrogatepass")
+        return text.replace("\n", "\t").split("\t")
 
     def fault(self, row: int | np.integer, cause: str) -> InputError:
         return InputError(cause, self.file, int(self.numbers[row]))
@@ -42,9 +52,8 @@ class Lines:
         if not holds.all():
             raise self.fault(holds.argmin(), cause)
 
-    def decimals(self, column: int, rows: np.ndarray, what: str) -> np.ndarray:
-        """One column of some rows, as finite numbers."""
-        texts = self.column(column, rows)
+    def decimals(self, texts: list[str], rows: np.ndarray | range, what: str) -> np.ndarray:
+        """One field of each of these rows, as finite numbers."""
         try:
             values = np.fromiter(map(float, texts), np.float64, len(texts))
         except ValueError:
@@ -64,31 +73,28 @@ def read_fields(
     while lines := list(map(itemgetter(1), islice(numbered, _LINES_AT_ONCE))):
         numbers = np.arange(first, first + len(lines))
         first += len(lines)
-        text = "\n".join(lines)
-        starts, untidy = _survey(text)
+        found, untidy = _survey(lines, display_name(path), numbers)
         for row in untidy:
             line = lines[row].strip(" \t")
             if line.startswith("#") and on_comment:
                 on_comment(int(numbers[row]), line)
             lines[row] = "" if line.startswith("#") else "\t".join(f.strip(" ") for f in line.split("\t"))
-        if untidy:
-            numbers = numbers[np.fromiter(map(bool, lines), bool)]
-            text = "\n".join(filter(None, lines))
-            starts, _ = _survey(text)
-        if text:
-            fields = text.replace("\n", "\t").split("\t")
-            yield Lines(display_name(path), numbers, starts, np.fromiter(fields, object, len(fields)))
+        if not untidy:
+            yield found
+        elif any(lines):
+            yield _survey([*filter(None, lines)], found.file, numbers[np.fromiter(map(bool, lines), bool)])[0]
 
 
-def _survey(text: str) -> tuple[np.ndarray, list[int]]:
-    """The number of each line's first field, and the lines that need more than splitting."""
-    data = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
+def _survey(lines: list[str], file: str, numbers: np.ndarray) -> tuple[Lines, list[int]]:
+    """The lines cut at their tabs, and those of them that need more than that."""
+    data = padded_bytes("\n".join([*lines, ""]))
     cuts = np.flatnonzero((data == _TAB) | (data == _NEWLINE))
     opens_line = data[cuts] == _NEWLINE
     first, last = data[cuts[:-1] + 1], data[cuts[1:] - 1]
     untidy = (first <= _SPACE) | (last == _SPACE) | (opens_line[:-1] & (first == _HASH))
     starts = np.flatnonzero(opens_line)
-    return starts, np.flatnonzero(np.logical_or.reduceat(untidy, starts[:-1])).tolist()
+    rows = np.searchsorted(starts, np.flatnonzero(untidy), "right") - 1
+    return Lines(file, numbers, starts, data, cuts), list(dict.fromkeys(rows.tolist()))
 
 
 def _number_or_nan(text: str) -> float:

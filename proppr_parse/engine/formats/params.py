@@ -116,8 +116,9 @@ def read_params(
     values, numbers = [np.zeros(0)], [np.zeros(0, np.int64)]
     for lines in read_fields(path, encoding, read_header):
         lines.require(lines.widths == 2, "a line of params is a feature, one tab and a weight")
-        names += lines.column(0)
-        values.append(lines.decimals(1, np.arange(len(lines.numbers)), "the weight"))
+        fields = lines.all_strings()
+        names += fields[::2]
+        values.append(lines.decimals(fields[1::2], range(len(lines.numbers)), "the weight"))
         numbers.append(lines.numbers)
     weights = _checked(WeightList(names, np.concatenate(values), file, np.concatenate(numbers)))
     if not names:

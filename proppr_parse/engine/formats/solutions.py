@@ -56,9 +56,11 @@ def read_solutions(path: FilePath, encoding: str | None = None) -> Iterator[Solv
             lines.numbers > (headers[0][1] if headers else np.inf),
             "an answer comes before any '# proved' line",
         )
-        scores.append(lines.decimals(1, np.arange(len(lines.numbers)), "the score"))
+        scores.append(
+            lines.decimals(lines.strings(lines.starts[:-1] + 1), range(len(lines.numbers)), "the score")
+        )
         lines.require(scores[-1] >= 0, "a score cannot be negative")
-        goals += lines.column(2)
+        goals += lines.strings(lines.starts[:-1] + 2)
         numbers.append(lines.numbers)
     starts = [*np.searchsorted(np.concatenate(numbers), [line for _, line, _ in headers]), len(goals)]
     all_scores = np.concatenate(scores)
