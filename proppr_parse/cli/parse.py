@@ -32,6 +32,9 @@ def parse(
     ] = None,
     output_format: Annotated[str, typer.Option("--format", help="conllu or conllx.")] = "conllu",
     decoder: Annotated[str, typer.Option(help="tree, or greedy for each token's best head.")] = "tree",
+    roots: Annotated[
+        str | None, typer.Option(help="one, or many to let a tree have several. [default: the model's]")
+    ] = None,
     split: Annotated[
         bool, typer.Option("--split", help="A tree for each sentence, not for each post.")
     ] = False,
@@ -57,5 +60,7 @@ def parse(
         log.warning("Type one post a line, and end with Ctrl-D.")
     posts = read_inputs(files or ["-"], kind, encoding=encoding, text_field=text_field, id_field=id_field)
     with atomic_output(output) as stream:
-        for sentence in parser.stream(posts, decoder=decoder, top_heads=top_heads, split=split, jobs=jobs):
+        for sentence in parser.stream(
+            posts, decoder=decoder, top_heads=top_heads, split=split, roots=roots, jobs=jobs
+        ):
             stream.write(sentence.to_conllu() if output_format == "conllu" else sentence.to_conllx())

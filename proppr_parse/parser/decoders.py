@@ -1,8 +1,8 @@
 """From arc scores to heads. The decoders know nothing of the model.
 
 `scores[d, h]` is the score of head h for word d. Index 0 is the root, whose row is not read, and
-minus infinity rules an arc out. Each decoder fills `heads[1:]` with the best tree that has exactly
-one root arc, and returns False if there is no such tree.
+minus infinity rules an arc out. Each decoder fills `heads[1:]` with the best tree, and returns
+False if there is none. A tree has exactly one root arc, or with `many_roots` at least one.
 """
 
 from __future__ import annotations
@@ -20,16 +20,18 @@ _SPAN_LEFT, _SPAN_RIGHT, _ARC = range(3)
 
 
 @inline
-def best_projective_tree(scores: np.ndarray, heads: np.ndarray, reals: np.ndarray, ints: np.ndarray) -> bool:
+def best_projective_tree(
+    scores: np.ndarray, many_roots: bool, heads: np.ndarray, reals: np.ndarray, ints: np.ndarray
+) -> bool:
     """Eisner's algorithm (1996), in time n^2 times the longest arc that is not ruled out.
 
-    Needs 2 n^2 `reals` and 6 n `ints`, where n = len(scores).
+    No arc passes over a root. Needs 2 n^2 `reals` and 6 n `ints`, where n = len(scores).
     """
     size = len(scores)
     # span[h, e]: the best of h with all its dependents out to e. arc[h, d]: the same, with d the last one.
     span, arc = reals[: size * size], reals[size * size :]
     reach = _longest_arc(scores)
-    for word in range(1, size):
+    for word in range(size):
         span[word * size + word] = 0
     for width in range(1, size - 1):
         for left in range(1, size - width):
@@ -42,15 +44,14 @@ def best_projective_tree(scores: np.ndarray, heads: np.ndarray, reals: np.ndarra
                 arc[right * size + left] = inside + scores[left, right]
             span[left * size + right] = _best_last(span, arc, size, left, right, reach)[0]
             span[right * size + left] = _best_last(span, arc, size, right, left, reach)[0]
-    best, root = -math.inf, 0
+    # The root is a head like any other, but one root arc is kept alone by letting no phrase end early.
     for word in range(1, size):
-        total = scores[word, 0] + span[word * size + 1] + span[word * size + size - 1]
-        if total > best:
-            best, root = total, word
-    if root == 0:
+        arc[word] = _best_meeting(span, size, 0, word)[0] + scores[word, 0]
+        may_end = many_roots or word == size - 1
+        span[word] = _best_last(span, arc, size, 0, word, size)[0] if may_end else -math.inf
+    if span[size - 1] == -math.inf:
         return False
-    heads[root] = 0
-    top = _remember(ints, _remember(ints, 0, _SPAN_LEFT, root, 1), _SPAN_RIGHT, root, size - 1)
+    top = _remember(ints, 0, _SPAN_RIGHT, 0, size - 1)
     while top:
         top -= 3
         kind, head, end = ints[top], ints[top + 1], ints[top + 2]
@@ -62,7 +63,7 @@ def best_projective_tree(scores: np.ndarray, heads: np.ndarray, reals: np.ndarra
                 ints, _remember(ints, top, _SPAN_RIGHT, left, meeting), _SPAN_LEFT, right, meeting + 1
             )
         else:
-            last = _best_last(span, arc, size, head, end, reach)[1]
+            last = _best_last(span, arc, size, head, end, reach if head else size)[1]
             top = _remember(ints, _remember(ints, top, _ARC, head, last), kind, last, end)
     return True
 
@@ -111,7 +112,9 @@ def _remember(stack: np.ndarray, top: int, kind: int, head: int, end: int) -> in
 
 
 @inline
-def best_tree(scores: np.ndarray, heads: np.ndarray, reals: np.ndarray, ints: np.ndarray) -> bool:
+def best_tree(
+    scores: np.ndarray, many_roots: bool, heads: np.ndarray, reals: np.ndarray, ints: np.ndarray
+) -> bool:
     """Chu, Liu and Edmonds's algorithm in Tarjan's dense form (1977), in time n^2. Arcs may cross.
 
     Needs n^2 + n `reals` and n^2 + 10 n `ints`, where n = len(scores).
@@ -128,7 +131,9 @@ def best_tree(scores: np.ndarray, heads: np.ndarray, reals: np.ndarray, ints: np
         row_of[word] = group_in_row[word] = word
         rooted[word], parent[word] = word == 0, 0
         for head in range(size):
-            gain[word * size + head] = scores[word, head] - (_ROOT_COST if head == 0 else 0.0)
+            gain[word * size + head] = scores[word, head] - (
+                _ROOT_COST if head == 0 and not many_roots else 0.0
+            )
             entry[word * size + head] = word
     groups = size
     for start in range(1, size):
@@ -156,7 +161,7 @@ def best_tree(scores: np.ndarray, heads: np.ndarray, reals: np.ndarray, ints: np
                     break
         for member in path[:length]:
             rooted[member] = True
-    return _unpack_groups(groups, parent, arc_word, arc_head, heads) == 1
+    return _unpack_groups(groups, parent, arc_word, arc_head, heads) == 1 or many_roots
 
 
 @inline

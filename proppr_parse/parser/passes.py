@@ -91,9 +91,14 @@ class Passes:
             arcs, words = arcs.select(others), words[others]
         return arcs._replace(scores=arcs.scores / np.bincount(words, arcs.scores)[words])
 
-    def heads(self, batch: Batch, arcs: Arcs, *, greedy: bool = False) -> np.ndarray:
+    def heads(
+        self, batch: Batch, arcs: Arcs, *, greedy: bool = False, roots: str | None = None
+    ) -> np.ndarray:
         method = trees.GREEDY if greedy else trees.PROJECTIVE if self.projective else trees.ANY_TREE
-        heads = trees.choose_heads(batch.facts.lengths, arcs, method, batch.forbidden, batch.forced)
+        many_roots = (roots or self.settings.roots) == "many"
+        heads = trees.choose_heads(
+            batch.facts.lengths, arcs, method, batch.forbidden, batch.forced, many_roots
+        )
         if heads.min(initial=0) == trees.NO_HEAD:
             raise _fault_of(batch.sentence_of(int(heads.argmin())), "has no tree that obeys forbid and force")
         return heads

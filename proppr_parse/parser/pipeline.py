@@ -19,6 +19,7 @@ from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes
+from proppr_parse.parser.settings import ROOTS
 from proppr_parse.parser.trees import Arcs
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.text.splitting import split_sentences
@@ -91,13 +92,17 @@ class Parser:
         decoder: str = "tree",
         top_heads: int = 0,
         split: bool = False,
+        roots: str | None = None,
         jobs: int | None = 1,
     ) -> list[Sentence]:
         """A tree for each post, or with `split` for each of its sentences.
 
         A post is raw text, a list of words, or a `Sentence`, which is copied. Given words and tags are kept.
+        `roots` is "one" or "many", in place of the model's setting.
         """
-        return list(self.stream(posts, decoder=decoder, top_heads=top_heads, split=split, jobs=jobs))
+        return list(
+            self.stream(posts, decoder=decoder, top_heads=top_heads, split=split, roots=roots, jobs=jobs)
+        )
 
     def stream(
         self,
@@ -106,15 +111,17 @@ class Parser:
         decoder: str = "tree",
         top_heads: int = 0,
         split: bool = False,
+        roots: str | None = None,
         jobs: int | None = 1,
     ) -> Iterator[Sentence]:
         """As `parse`, but in constant memory."""
         require_choice("decoder", decoder, DECODERS)
+        require_choice("roots", "one" if roots is None else roots, ROOTS)
         require("top_heads", top_heads, top_heads >= 0, "0 or more")
 
         def work(sentences: list[Sentence]) -> tuple[list[Sentence], _Tally]:
             sentences = self.prepare(sentences, split)
-            return sentences, self._attach(sentences, decoder == "greedy", top_heads)
+            return sentences, self._attach(sentences, decoder == "greedy", top_heads, roots)
 
         total = _Tally()
         batches = _batches([posts] if isinstance(posts, str | Sentence) else posts)
@@ -131,7 +138,9 @@ class Parser:
             return sentences
         return [piece for sentence in sentences for piece in split_sentences(sentence) or [sentence]]
 
-    def analyse(self, sentences: Sequence[Sentence], greedy: bool = False) -> Analysis:
+    def analyse(
+        self, sentences: Sequence[Sentence], greedy: bool = False, roots: str | None = None
+    ) -> Analysis:
         """Run the passes over prepared sentences, which stay as they are."""
         passes, kinds = self.passes, self.analyzer.parsed_kinds
         words = [
@@ -142,10 +151,10 @@ class Parser:
         if passes.defines(p.DRAFT):
             passes.show_draft(batch, passes.arcs(p.DRAFT, batch, self.weights[p.DRAFT.name]))
         arcs = passes.arcs(p.EDGE, batch, self.weights[p.EDGE.name])
-        return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy))
+        return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy, roots=roots))
 
-    def _attach(self, sentences: list[Sentence], greedy: bool, top_heads: int) -> _Tally:
-        batch, arcs, heads = analysis = self.analyse(sentences, greedy)
+    def _attach(self, sentences: list[Sentence], greedy: bool, top_heads: int, roots: str | None) -> _Tally:
+        batch, arcs, heads = analysis = self.analyse(sentences, greedy, roots)
         confidences = arcs.score_of(heads)
         tokens = [token for words in batch.sentences for token in words.tokens]
         for token, head, confidence in zip(tokens, heads.tolist(), confidences.tolist(), strict=True):

@@ -15,6 +15,7 @@ from proppr_parse.files import FilePath, read_text
 
 FORMAT_VERSION = 1
 SHARED_FILE = "settings.yaml"
+ROOTS = ("one", "many")
 
 # Where an edge starts, and how far a step may move it, depend on the function that makes its strength.
 _RECTIFIED = {"offset": 0.2, "floor": 0.05, "rate": 0.02, "damping": 400, "prune": 0.002}
@@ -43,6 +44,7 @@ class Settings:
     folds: int = 4
     tags: str = "xpos"
     projective: str = "auto"
+    roots: str = "one"
     treebank: str = "weibo"
     facts: tuple[str, ...] = ()
     walk: Walk = field(default_factory=Walk)
@@ -57,6 +59,7 @@ class Settings:
         require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
         require_choice("tags", self.tags, ("xpos", "upos"))
         require_choice("projective", self.projective, ("auto", "yes", "no"))
+        require_choice("roots", self.roots, ROOTS)
 
     def flat(self) -> dict[str, Any]:
         own = asdict(self)

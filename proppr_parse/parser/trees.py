@@ -60,14 +60,19 @@ class Arcs(NamedTuple):
 
 
 def choose_heads(
-    lengths: np.ndarray, arcs: Arcs, method: int, forbidden: Arcs | None = None, forced: Arcs | None = None
+    lengths: np.ndarray,
+    arcs: Arcs,
+    method: int,
+    forbidden: Arcs | None = None,
+    forced: Arcs | None = None,
+    many_roots: bool = False,
 ) -> np.ndarray:
     """A head for each word. A sentence whose constraints cannot be met has `NO_HEAD` throughout."""
     words, size = int(lengths.sum()), int(lengths.max(initial=0)) + 1
     heads = np.zeros(words, np.int32)
     work = np.empty(3 * size * size + size), np.empty(size * size + 11 * size, np.int32)
     constraints = forbidden or Arcs.none(words), forced or Arcs.none(words)
-    _choose_heads(lengths.astype(np.int64), arcs, *constraints, method, *work, heads)
+    _choose_heads(lengths.astype(np.int64), arcs, *constraints, method, many_roots, *work, heads)
     return heads
 
 
@@ -90,6 +95,7 @@ def _choose_heads(
     forbidden: Arcs,
     forced: Arcs,
     method: int,
+    many_roots: bool,
     reals: np.ndarray,
     ints: np.ndarray,
     heads: np.ndarray,
@@ -98,6 +104,7 @@ def _choose_heads(
     for length in lengths:
         size = length + 1
         scores, chosen = reals[: size * size].reshape((size, size)), ints[:size]
+        spare_reals, spare_ints = reals[size * size :], ints[size:]
         # Proved arcs alone come first, since few arcs decode fast. Constraints may rule out every
         # projective tree, so the last attempt lets arcs cross.
         found = length == 0
@@ -108,9 +115,9 @@ def _choose_heads(
             if method == GREEDY:
                 found = _best_heads(scores, chosen)
             elif method == PROJECTIVE and attempt < 2:
-                found = decoders.best_projective_tree(scores, chosen, reals[size * size :], ints[size:])
+                found = decoders.best_projective_tree(scores, many_roots, chosen, spare_reals, spare_ints)
             else:
-                found = decoders.best_tree(scores, chosen, reals[size * size :], ints[size:])
+                found = decoders.best_tree(scores, many_roots, chosen, spare_reals, spare_ints)
         for word in range(length):
             heads[first + word] = chosen[word + 1] if found else NO_HEAD
         first += length
