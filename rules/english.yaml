@@ -1,0 +1,3 @@
+# Settings for english.ppr, on top of settings.yaml.
+treebank: tweebank-v2
+tags: upos
