@@ -1,0 +1,1 @@
+"""The rule author's workbench: explanations, measurements, pictures and the local page."""
