@@ -93,6 +93,11 @@ class Compiler:
                 most -= 1
             waiting += (successor for successor in self._successors[number] if successor not in seen)
             seen.update(self._successors[number])
+        if self._effort > self._most_effort:
+            # All at once, or the engine would stop to ask for each of them in turn.
+            for number in range(op.SOLUTION_SHAPE + 1, len(self.shapes)):
+                if not self.entries[number]:
+                    self._compile_shape(number)
 
     def next_goal(self, shape: int) -> Atom:
         return next(filter(None, self.shapes[shape].calls)).goal
@@ -184,13 +189,18 @@ class Compiler:
         if clause is not None:
             return self._apply(clause, call, rest, no_step), no_step
         if self._is_test(call):
+            self._begin_step(call, None)
             self.asm.emit(op.SHARED_STEP, self.asm.shared(BUILTIN))
             self._test(call, dead_end, set(rest.free()))
             return rest, no_step
         lookup = Lookup(self.asm, call, self.relations[call.goal.signature], no_step)
+        self._begin_step(call.bind(lookup.bindings), None)
         lookup.emit_step()
         chosen |= chosen_in(lookup.bindings.values())
         return rest.bind(lookup.bindings), lookup.retry
+
+    def _begin_step(self, call: Call, clause: Clause | None) -> None:
+        """Called before each step is emitted. Explanations override it to note where the step comes from."""
 
     def _is_test(self, call: Call) -> bool:
         return call.goal.negated or isinstance(self.relations[call.goal.signature], Test)
@@ -225,6 +235,7 @@ class Compiler:
 
         for given, term in zip(call.args, clause.head.args, strict=False):
             self._unify(resolve(given, bindings), value_of(term), bindings, mismatch)
+        self._begin_step(call.bind(bindings), clause)
         self._label(clause, instantiate)
         alternatives = len(self.program.definitions[call.goal.signature]) > 1
         join = (JOIN,) if alternatives and rest.calls and rest.calls[0] is not JOIN else ()
