@@ -75,6 +75,15 @@ class Sentence:
         """CoNLL-X with its closing blank line: words only, with no comments, spacing or confidence."""
         return conll_output.format_conllx(self)
 
+    def to_svg(self) -> str:
+        """The tree as a picture that needs no other file. Jupyter shows a sentence this way."""
+        from proppr_parse.corpus.drawing import draw_tree
+
+        return draw_tree(self)
+
+    def _repr_svg_(self) -> str | None:
+        return self.to_svg() if self.tokens else None
+
     def adjacency(self) -> csr_matrix:
         """The tree as a matrix of ones, a row for each token: symmetric, with self-loops."""
         import numpy as np
