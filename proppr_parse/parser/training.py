@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from proppr_parse.parser.passes import Batch, Passes, note_problems
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.training_data import Treebank, analyzer_for, choose_treebank
 from proppr_parse.parser.trees import Arcs, is_projective
+from proppr_parse.text.analyzer import Analyzer
 
 log = logging.getLogger(__name__)
 
@@ -79,17 +80,9 @@ def fit_model(
 ) -> Model:
     """Learn each of `draft`, `edge` and `relation` that the program defines. No argument is changed."""
     lexicons = lexicons or Facts()
-    analyzer = analyzer_for(treebank.train)
-    train, dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
-    analyzer.tag(example.tree for example in (*train, *dev))
-    projective = settings.projective == "yes" or (
-        settings.projective == "auto" and all(is_projective(s.checked_heads()) for s in treebank.train)
-    )
-    words = sum(len(sentence.tokens) for sentence in treebank.train)
+    trainer, analyzer, train, dev = _set_out(program, settings, treebank, lexicons, jobs, watcher)
+    words, projective = sum(len(sentence.tokens) for sentence in treebank.train), trainer.passes.projective
     log.info(f"Learning from {len(train):,} trees with {words:,} tokens")
-    trainer = _Trainer(
-        Passes(program, lexicons.copy(), settings, projective), jobs, watcher or (lambda _: None)
-    )
 
     learned = {}
     if p.DRAFT in program.definitions:
@@ -104,6 +97,57 @@ def fit_model(
     record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
     record["treebank"] = {"trees": len(train), "tokens": words}
     return Model(program.sources, settings, kept, weights, analyzer, projective, trainer.labels, record)
+
+
+class Lesson(NamedTuple):
+    """The training trees as one query meets them, with the weights that learning would start from."""
+
+    query: Signature
+    passes: Passes
+    batch: Batch
+    start: Weights
+
+
+def lessons(
+    program: Program,
+    settings: Settings,
+    treebank: Treebank,
+    lexicons: Facts,
+    jobs: int | None = None,
+    watcher: Watcher | None = None,
+) -> Iterator[Lesson]:
+    """What `fit_model` would ground. Only `draft` is learned, because `edge` reads its trees."""
+    trainer, _, train, dev = _set_out(program, settings, treebank, lexicons, jobs, watcher)
+
+    def lesson(query: Signature) -> Lesson:
+        return Lesson(query, trainer.passes, trainer._batch(query, train), trainer.start)
+
+    if p.DRAFT in program.definitions:
+        yield lesson(p.DRAFT)
+        trainer.add_drafts(train, dev, trainer.learn(p.DRAFT, train, dev))
+    yield lesson(p.EDGE)
+    if p.RELATION in program.definitions and trainer.find_labels(train):
+        yield lesson(p.RELATION)
+
+
+def _set_out(
+    program: Program,
+    settings: Settings,
+    treebank: Treebank,
+    lexicons: Facts,
+    jobs: int | None,
+    watcher: Watcher | None,
+) -> tuple[_Trainer, Analyzer, list[_Example], list[_Example]]:
+    analyzer = analyzer_for(treebank.train)
+    train, dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
+    analyzer.tag(example.tree for example in (*train, *dev))
+    projective = settings.projective == "yes" or (
+        settings.projective == "auto" and all(is_projective(s.checked_heads()) for s in treebank.train)
+    )
+    trainer = _Trainer(
+        Passes(program, lexicons.copy(), settings, projective), jobs, watcher or (lambda _: None)
+    )
+    return trainer, analyzer, train, dev
 
 
 @dataclass
