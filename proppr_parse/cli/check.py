@@ -2,86 +2,172 @@
 
 from __future__ import annotations
 
+import json
 import sys
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from proppr_parse.cli import training_options as options
+from proppr_parse.cli.coverage_report import describe_coverage, describe_overlap
+from proppr_parse.cli.tables import counted
 from proppr_parse.errors import InputError, RuleErrors
 
 if TYPE_CHECKING:
     from proppr_parse.logic.syntax import Program
+    from proppr_parse.logic.warnings import RuleWarning
+    from proppr_parse.studio.coverage import Coverage
+    from proppr_parse.studio.experiment import Experiment
+    from proppr_parse.studio.overlap import Overlap
+
+
+@dataclass
+class _Findings:
+    program: Program
+    warnings: list[RuleWarning]
+    facts: int | None = None
+    queries: int | None = None
+    coverage: Coverage | None = None
+    overlap: Overlap | None = None
 
 
 def check(
     rules: Annotated[str, Argument(metavar="RULES", help="A parser's rules, or any ProPPR program.")],
     facts: Annotated[
-        list[str] | None, Option(metavar="FILE", help="A .cfacts or .graph file; repeat for each.")
+        list[str] | None, Option(metavar="FILE", help="A lexicon, .cfacts or .graph file; may be repeated.")
     ] = None,
     train: Annotated[
-        list[str] | None, Option(metavar="FILE", help="A treebank for a parser; repeat for each.")
+        list[str] | None, Option(metavar="FILE", help="Trees to run a parser's rules on; may be repeated.")
     ] = None,
+    dev: Annotated[str | None, Option(metavar="FILE", help="Trees that must not repeat those.")] = None,
+    coverage: Annotated[
+        bool, Option("--coverage", help="Run the rules on the trees that `train` uses by default.")
+    ] = False,
     queries: Annotated[
         str | None, Option("--queries", "--examples", metavar="FILE", help="Queries for a ProPPR program.")
     ] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The encoding of the files, if not detected.")
+    allow: Annotated[
+        list[str] | None, Option(metavar="WARNING", help="Leave out this warning; may be repeated.")
     ] = None,
+    strict: Annotated[bool, Option("--strict", help="Exit with status 2 if there is a warning.")] = False,
+    config: options.Config = None,
+    other: options.Set = None,
+    jobs: options.Jobs = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
-    """Find every fault in a rule file without running it."""
+    """Find the faults and likely mistakes in a rule file and, given trees, what it can prove."""
+    from proppr_parse.logic.waivers import require_warning_names, unwaived
     from proppr_parse.parser.checking import check_parser_rules, is_parser_program
+    from proppr_parse.parser.warnings import parser_warnings
 
-    for_parser = queries is None and (bool(train) or is_parser_program(rules))
-    if train and queries is not None:
-        raise InputError("--train is for a parser's rules and --queries for other programs; give one of them")
+    allowed = [name.strip() for names in allow or () for name in names.split(",")]
+    require_warning_names(allowed)
+    on_trees, flags = bool(train or dev or coverage), options.flags(other, facts=facts)
+    if queries is not None and (on_trees or config or other):
+        raise InputError("trees and settings are for a parser's rules, and --queries for other programs")
+    for_parser = queries is None and bool(on_trees or config or other or is_parser_program(rules))
     try:
-        if for_parser:
-            tally = _tally(check_parser_rules(rules, facts or [], train or [], encoding))
+        if not for_parser:
+            found = _check_engine_program(rules, facts or [], queries, encoding)
+        elif on_trees:
+            from proppr_parse.studio.experiment import Experiment
+
+            found = _check_on_trees(
+                Experiment.load(rules, config, flags, encoding, jobs), train, dev, encoding
+            )
         else:
-            tally = _check_engine_program(rules, facts or [], queries, encoding)
+            program = check_parser_rules(rules, config, flags, encoding)
+            found = _Findings(program, list(parser_warnings(program)))
     except RuleErrors as errors:
-        print(errors, file=sys.stderr)
-        if (
-            not for_parser
-            and not facts
-            and any("unknown predicate" in fault.cause for fault in errors.faults)
-        ):
-            print("If facts define a predicate, name their file with --facts.", file=sys.stderr)
-        print(f"{rules}: {_count(len(errors.faults), 'fault')}", file=sys.stderr)
+        _report_faults(rules, errors, as_json, may_lack_facts=not for_parser and not facts)
         raise typer.Exit(2) from None
-    print(f"{rules}: no faults in {', '.join(tally)}")
+    found.warnings = unwaived(found.program, found.warnings, allowed)
+    _report(rules, found, as_json)
+    if strict and found.warnings:
+        raise typer.Exit(2)
+
+
+def _check_on_trees(
+    experiment: Experiment, train: list[str] | None, dev: str | None, encoding: str | None
+) -> _Findings:
+    from proppr_parse.parser.training_data import choose_treebank
+    from proppr_parse.parser.warnings import parser_warnings
+    from proppr_parse.studio.coverage import measure_coverage
+    from proppr_parse.studio.overlap import measure_overlap
+
+    treebank = choose_treebank(train or (), dev, experiment.settings, encoding)
+    with options.progress(epochs=False) as watcher:
+        coverage, warnings = measure_coverage(experiment, treebank, watcher)
+    warnings += parser_warnings(experiment.program, {t.tag for tree in treebank.train for t in tree.tokens})
+    overlap = measure_overlap(*treebank) if treebank.dev else None
+    warnings += overlap.warnings() if overlap else []
+    return _Findings(experiment.program, warnings, coverage=coverage, overlap=overlap)
 
 
 def _check_engine_program(
     rules: str, fact_files: list[str], queries: str | None, encoding: str | None
-) -> list[str]:
+) -> _Findings:
     from proppr_parse.engine.checking import check_queries
     from proppr_parse.logic.loader import load_program
     from proppr_parse.logic.values import Symbols
+    from proppr_parse.logic.warnings import find_warnings
 
     program = load_program(rules, encoding=encoding)
-    tally, relations, symbols = _tally(program), {}, Symbols()
+    relations, symbols, stored = {}, Symbols(), None
     if fact_files:
         from proppr_parse.engine.formats.facts import read_facts
 
         facts = read_facts(fact_files, encoding=encoding)
         relations, symbols = facts.relations, facts.symbols
-        tally.append(_count(sum(len(table.rows) for table in facts.tables.values()), "fact"))
+        stored = sum(len(table.rows) for table in facts.tables.values())
     asked = check_queries(program, relations, symbols, () if queries is None else queries, encoding)
     if not program.clauses:
         raise InputError("there are no rules in this file", rules)
-    return tally if queries is None else [*tally, _count(asked, "query", "queries")]
+    return _Findings(
+        program, list(find_warnings(program, relations)), stored, None if queries is None else asked
+    )
 
 
-def _tally(program: Program) -> list[str]:
-    templates = {template.signature for template in program.templates()}
-    return [
-        _count(len(program.clauses), "clause"),
-        _count(len(program.definitions), "predicate"),
-        _count(len(templates), "feature template"),
+def _report_faults(rules: str, errors: RuleErrors, as_json: bool, may_lack_facts: bool) -> None:
+    print(errors, file=sys.stderr)
+    if may_lack_facts and any("unknown predicate" in fault.cause for fault in errors.faults):
+        print("If facts define a predicate, name their file with --facts.", file=sys.stderr)
+    print(f"{rules}: {counted(len(errors.faults), 'fault')}", file=sys.stderr)
+    if as_json:
+        faults = [
+            {"file": f.file, "line": f.line, "column": f.column, "cause": f.cause} for f in errors.faults
+        ]
+        print(json.dumps({"faults": faults, "warnings": []}, ensure_ascii=False))
+
+
+def _report(rules: str, found: _Findings, as_json: bool) -> None:
+    program = found.program
+    sizes = [
+        (len(program.clauses), "clause", "clauses"),
+        (len(program.definitions), "predicate", "predicates"),
+        (len({each.signature for each in program.templates()}), "feature template", "feature templates"),
+        (found.facts, "fact", "facts"),
+        (found.queries, "query", "queries"),
     ]
-
-
-def _count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if as_json:
+        report = {
+            "faults": [],
+            "warnings": [{"name": w.name, **w.place._asdict(), "cause": w.cause} for w in found.warnings],
+            **{plural.replace(" ", "_"): number for number, _, plural in sizes},
+            "coverage": found.coverage and asdict(found.coverage),
+            "overlap": found.overlap and asdict(found.overlap),
+        }
+        print(json.dumps(report, ensure_ascii=False))
+        return
+    if found.coverage:
+        print(describe_coverage(found.coverage), end="\n\n")
+    if found.overlap:
+        print(describe_overlap(found.overlap), end="\n\n")
+    for warning in found.warnings:
+        print(warning)
+    tally = ", ".join(counted(number, *nouns) for number, *nouns in sizes if number is not None)
+    warned = f"; {counted(len(found.warnings), 'warning')}" if found.warnings else ""
+    print(f"{rules}: no faults in {tally}{warned}")

@@ -13,7 +13,20 @@ from typing import Annotated
 import typer
 
 from proppr_parse import __version__
-from proppr_parse.cli import check, data, engine, evaluate, explain, parse, studio, train
+from proppr_parse.cli import (
+    ablate,
+    check,
+    compare,
+    crossval,
+    data,
+    engine,
+    evaluate,
+    explain,
+    features,
+    parse,
+    studio,
+    train,
+)
 from proppr_parse.errors import InputError
 
 app = typer.Typer(
@@ -28,6 +41,10 @@ app.command("parse")(parse.parse)
 app.command("init")(train.init)
 app.command("eval")(evaluate.evaluate)
 app.command()(check.check)
+app.command()(compare.compare)
+app.command()(ablate.ablate)
+app.command()(crossval.crossval)
+app.command()(features.features)
 app.command()(explain.explain)
 app.command()(studio.studio)
 app.add_typer(data.app, name="data")

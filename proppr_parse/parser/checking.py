@@ -1,8 +1,8 @@
-"""Loading and checking a parser's rule files. Without facts or trees to read, nothing here loads Numba."""
+"""Loading and checking a parser's rule files. Without lexicons to read, nothing here loads Numba."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from proppr_parse import resources
@@ -42,23 +42,20 @@ def is_parser_program(path: FilePath) -> bool:
 
 def check_parser_rules(
     rules_path: FilePath,
-    facts_paths: Sequence[FilePath] = (),
-    train_paths: Sequence[FilePath] = (),
+    config: FilePath | None = None,
+    flags: Mapping[str, object] | None = None,
     encoding: str | None = None,
 ) -> Program:
-    """Raise an `InputError` with the faults of the rules, their settings, and the files given with them."""
-    from proppr_parse.corpus.conll import read_treebank
+    """Raise an `InputError` with the faults of the rules, their settings and their lexicons."""
     from proppr_parse.parser.settings import load_settings
 
     program = load_rules(rules_path, encoding)
     facts: Relations = {}
-    if lexicons := [*load_settings(find_rules(rules_path), encoding=encoding).facts, *facts_paths]:
+    if lexicons := load_settings(find_rules(rules_path), config, flags, encoding).facts:
         from proppr_parse.parser.lexicons import read_lexicons
 
         facts = read_lexicons(lexicons, encoding).relations
     check_rules(program, facts)
-    for path in train_paths:
-        read_treebank(path, encoding)
     return program
 
 

@@ -1,0 +1,77 @@
+"""`proppr-parse ablate`."""
+
+from __future__ import annotations
+
+import json
+import logging
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from proppr_parse.cli import training_options as options
+from proppr_parse.cli.compare import span
+from proppr_parse.cli.tables import table
+
+if TYPE_CHECKING:
+    from proppr_parse.studio.ablation import Ablation
+
+log = logging.getLogger(__name__)
+
+
+def ablate(
+    rules: options.Rules,
+    chosen: Annotated[
+        list[str] | None,
+        Option(
+            "--rule",
+            metavar="NAME",
+            help="A predicate, NAME:2 for its second clause, or A,B for both at once; may be repeated. "
+            "[default: each rule]",
+        ),
+    ] = None,
+    only_list: Annotated[bool, Option("--list", help="Name the rules, and train nothing.")] = False,
+    train_files: options.Train = None,
+    dev: options.Dev = None,
+    config: options.Config = None,
+    facts: options.Facts = None,
+    seed: options.Seed = None,
+    other: options.Set = None,
+    jobs: options.Jobs = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train once without each rule, and show how the dev UAS changes."""
+    from proppr_parse.parser.training_data import choose_treebank
+    from proppr_parse.studio import ablation
+    from proppr_parse.studio.experiment import Experiment
+
+    experiment = Experiment.load(rules, config, options.flags(other, facts=facts, seed=seed), encoding, jobs)
+    if only_list:
+        names = ablation.removable_rules(experiment.program)
+        print(json.dumps({"rules": names}) if as_json else "\n".join(names))
+        return
+    treebank = choose_treebank(train_files or (), dev, experiment.settings, encoding)
+    results = []
+    with options.progress(epochs=False) as watcher:
+        whole, pending = ablation.ablate(experiment, treebank, chosen or (), watcher)
+        log.info(f"All rules: dev UAS {whole:.2f}")
+        for result in pending:
+            log.info(f"Without {result.rule}: " + ("no parser" if result.fault else f"{result.uas:.2f}"))
+            results.append(result)
+    results.sort(key=lambda result: result.uas or 0)
+    if as_json:
+        print(json.dumps({"uas": whole, "without": list(map(asdict, results))}))
+    else:
+        print(_describe(whole, results))
+
+
+def _describe(whole: float, results: list[Ablation]) -> str:
+    rows = [
+        (r.rule, r.uas, f"{r.difference:+.2f}", span(r.interval), f"{r.p_value:.4f}", f"{r.file}:{r.line}")
+        for r in results
+        if r.interval
+    ]
+    heading = "Without", "Dev UAS", "Change", "95% interval", "p", "Place"
+    needed = [f"\nWithout {r.rule} there is no parser: {r.fault}" for r in results if r.fault]
+    return "\n".join([table("<>>>><", heading, [("(nothing)", whole, "", "", "", ""), *rows]), *needed])

@@ -1,0 +1,67 @@
+"""`proppr-parse crossval`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from proppr_parse.cli import training_options as options
+from proppr_parse.cli.compare import TAG_PAIRS_SHOWN, describe_comparison
+from proppr_parse.cli.tables import counted, table
+from proppr_parse.errors import InputError
+
+if TYPE_CHECKING:
+    from proppr_parse.studio.cross_validation import CrossValidation
+
+
+def crossval(
+    rules: options.Rules,
+    against: Annotated[
+        str | None, Option(metavar="RULES", help="Earlier rules to compare with, on the same folds.")
+    ] = None,
+    folds: Annotated[int, Option(min=2, metavar="K", help="Parts into which the trees are split.")] = 5,
+    train_files: options.Train = None,
+    config: options.Config = None,
+    facts: options.Facts = None,
+    seed: options.Seed = None,
+    other: options.Set = None,
+    jobs: options.Jobs = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score rules on the training trees, each parsed by a model that was trained without it."""
+    from proppr_parse.parser.training_data import choose_treebank
+    from proppr_parse.studio.comparison import compare
+    from proppr_parse.studio.cross_validation import cross_validate
+    from proppr_parse.studio.experiment import Experiment
+
+    flags = options.flags(other, facts=facts, seed=seed)
+    experiment = Experiment.load(rules, config, flags, encoding, jobs)
+    rival = None if against is None else Experiment.load(against, config, flags, encoding, jobs)
+    for name in ("tags",) if train_files else ("tags", "treebank"):
+        if rival and getattr(rival.settings, name) != getattr(experiment.settings, name):
+            raise InputError(
+                f"its setting `{name}` differs from that of {rules}; choose one with --set", against
+            )
+    trees = choose_treebank(train_files or (), None, experiment.settings, encoding).train
+    with options.progress(epochs=False) as watcher:
+        scores, gold, right = cross_validate(experiment, trees, folds, watcher)
+        comparison = rival and compare(gold, cross_validate(rival, trees, folds, watcher).right, right)
+    if as_json:
+        print(json.dumps({**asdict(scores), "comparison": comparison and asdict(comparison)}))
+        return
+    print(_describe(scores))
+    if against and comparison:
+        print("\n" + describe_comparison(comparison, against, rules, TAG_PAIRS_SHOWN))
+
+
+def _describe(scores: CrossValidation) -> str:
+    low, high = scores.interval
+    return (
+        table(">>", ("Fold", "UAS"), enumerate(scores.folds, 1))
+        + f"\n\nUAS {scores.uas:.2f} (95% interval {low:.2f} to {high:.2f}) "
+        + f"on {counted(scores.sentences, 'sentence')} and {counted(scores.tokens, 'token')}."
+    )

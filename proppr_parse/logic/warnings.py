@@ -1,0 +1,177 @@
+"""What is allowed in a program, but is probably not what its author meant."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from proppr_parse.errors import InputError, did_you_mean
+from proppr_parse.logic.relations import Gap, Relations
+from proppr_parse.logic.syntax import Atom, Clause, Place, Program, Signature, Term, Variable, variables_of
+
+# docs/workbench.md describes each. Those in the last row need a treebank.
+NAMES = (
+    *("single-use-variable", "unreachable-rule", "duplicate-clause", "duplicate-goal", "shared-feature"),
+    *("no-base-case", "left-recursion", "impossible-value", "unknown-waiver"),
+    *("unknown-tag", "never-fires", "cut-short", "dev-overlap"),
+)
+
+
+class RuleWarning(NamedTuple):
+    name: str
+    place: Place
+    cause: str
+
+    @classmethod
+    def of_fault(cls, name: str, fault: InputError, cause: str) -> RuleWarning:
+        return cls(name, Place(fault.file or "", fault.line or 1, fault.column or 1), cause)
+
+    def __str__(self) -> str:
+        return f"{self.place}:{self.place.column}: warning: {self.cause} [{self.name}]"
+
+
+def find_warnings(
+    program: Program, relations: Relations, queries: Collection[Signature] = ()
+) -> Iterator[RuleWarning]:
+    """For a program without faults. Without `queries`, any predicate may be asked, so none is unreachable."""
+    for clause in program.clauses:
+        yield from _single_uses(clause)
+        yield from _duplicate_goals(clause)
+        yield from _impossible_values(clause, relations)
+    yield from _duplicate_clauses(program)
+    yield from _shared_features(program)
+    yield from _endless_recursion(program, relations)
+    if queries:
+        yield from _unreachable(program, queries)
+
+
+def _single_uses(clause: Clause) -> Iterator[RuleWarning]:
+    """The body and each group of features have variables of their own, and share only the head's."""
+    in_head = variables_of([clause.head])
+    scopes = [variables_of(clause.body)]
+    scopes += [variables_of([*group.templates, *group.generator]) for group in clause.features]
+    everywhere = Counter([*in_head, *(variable for scope in scopes for variable in scope)])
+    lone = [variable for variable in in_head if everywhere[variable] == 1]
+    for scope in scopes:
+        lone += [
+            variable for variable, uses in Counter(scope).items() if uses == 1 and variable not in in_head
+        ]
+    for variable in lone:
+        if variable.name.startswith("_"):
+            continue
+        if everywhere[variable] > 1:
+            advice = "the body and each generator share only the variables of the head"
+        elif variable not in in_head and len(variable.name) > 1 and variable.name.isupper():
+            advice = f"write '{variable}' for the constant, or _ for any value"
+        else:
+            advice = "write _ if any value will do"
+        cause = f"{variable} is used only once here; {advice}"
+        yield RuleWarning("single-use-variable", variable.place or clause.head.place, cause)
+
+
+def _duplicate_goals(clause: Clause) -> Iterator[RuleWarning]:
+    lists = [clause.body, *(part for group in clause.features for part in (group.templates, group.generator))]
+    for atoms in lists:
+        first: dict[Hashable, Atom] = {}
+        for atom in atoms:
+            if first.setdefault((atom.signature, atom.terms, atom.negated), atom) is not atom:
+                yield RuleWarning("duplicate-goal", atom.place, f"{atom} is in this list twice")
+
+
+def _impossible_values(clause: Clause, relations: Relations) -> Iterator[RuleWarning]:
+    for goal in clause.goals:
+        relation = relations.get(goal.signature)
+        if isinstance(relation, Gap) and len(goal.args) == 3 and isinstance(value := goal.args[2], str):
+            possible = set(filter(None, (*relation.values, relation.to_anchor)))
+            if value not in possible:
+                cause = f"{goal.signature} never gives {value}{did_you_mean(value, sorted(possible))}"
+                yield RuleWarning("impossible-value", goal.place, cause)
+
+
+def _duplicate_clauses(program: Program) -> Iterator[RuleWarning]:
+    first: dict[Hashable, Clause] = {}
+    for clause in program.clauses:
+        if (original := first.setdefault(_pattern(clause), clause)) is not clause:
+            cause = f"this clause repeats the one at {original.head.place}, so its proofs count twice"
+            yield RuleWarning("duplicate-clause", clause.head.place, cause)
+
+
+def _pattern(clause: Clause) -> Hashable:
+    """Equal for clauses that differ only in the names of their variables."""
+    numbers: dict[Term, int] = {}
+
+    def pattern(atoms: Iterable[Atom]) -> Hashable:
+        return tuple(
+            (
+                atom.signature,
+                atom.negated,
+                *(
+                    term if isinstance(term, str) else numbers.setdefault(term, len(numbers))
+                    for term in atom.terms
+                ),
+            )
+            for atom in atoms
+        )
+
+    parts = (part for group in clause.features for part in (group.templates, group.generator))
+    return tuple(map(pattern, ([clause.head], clause.body, *parts)))
+
+
+def _shared_features(program: Program) -> Iterator[RuleWarning]:
+    """One name for features of different things, such as the dependent's tag and the head's."""
+    first: dict[Hashable, tuple[Atom, Hashable]] = {}
+    for clause in program.clauses:
+        for group in clause.features:
+            for template in group.templates:
+                if any(variable in clause.head.args for variable in variables_of([template])):
+                    continue  # only the caller knows what these are
+                constants = tuple(term if isinstance(term, str) else None for term in template.args)
+                meaning = tuple(_origin(term, clause.head, group.generator) for term in template.args)
+                other, other_meaning = first.setdefault((template.name, constants), (template, meaning))
+                if meaning != other_meaning:
+                    cause = f"{template} shares its weights with {other} at {other.place}, "
+                    yield RuleWarning("shared-feature", template.place, cause + "which has other values")
+
+
+def _origin(term: Term, head: Atom, generator: Sequence[Atom]) -> Hashable:
+    """How a generator finds a value, whatever its variables are called."""
+    if isinstance(term, Variable) and term in head.args:
+        return head.args.index(term)
+    for position, goal in enumerate(generator):
+        if isinstance(term, Variable) and term in goal.terms and not goal.negated:
+            others = (_origin(other, head, generator[:position]) for other in goal.terms if other != term)
+            return goal.signature, goal.terms.index(term), *others
+    return term if isinstance(term, str) else None
+
+
+def _endless_recursion(program: Program, relations: Relations) -> Iterator[RuleWarning]:
+    unproved = program.recursive - set(relations)
+    while provable := {
+        signature
+        for signature in unproved
+        for clause in program.definitions[signature]
+        if not any(goal.signature in unproved for goal in clause.body)
+    }:
+        unproved -= provable
+    for signature in program.recursive - set(relations):
+        clauses = program.definitions[signature]
+        if signature in unproved:
+            cause = f"{signature} can never be proved: each of its clauses needs a recursion that has no end"
+            yield RuleWarning("no-base-case", clauses[0].head.place, cause)
+            continue
+        for clause in clauses:
+            if len(clause.body) > 1 and clause.body[0].signature == signature:
+                cause = f"{signature} starts by calling itself, which piles up goals; start with a fact"
+                yield RuleWarning("left-recursion", clause.body[0].place, cause)
+
+
+def _unreachable(program: Program, queries: Collection[Signature]) -> Iterator[RuleWarning]:
+    """Names only the tops of what is unused: calling those would reach the rest."""
+    unused = set(program.definitions).difference(queries, *map(program.reachable, queries))
+    called = {signature: program.reachable(signature) for signature in unused}
+    for signature in unused:
+        if all(other in called[signature] for other in unused if signature in called[other]):
+            askers = " or ".join(sorted({query.name for query in queries if query in program.definitions}))
+            cause = f"no proof of {askers} calls {signature}"
+            yield RuleWarning("unreachable-rule", program.definitions[signature][0].head.place, cause)
