@@ -44,7 +44,7 @@ def train(
     started = time.perf_counter()
     output = output or f"{Path(rules).stem}.model"
     check_writable(output)
-    _refuse_to_replace(output, [rules, dev, config, *(train_files or ()), *(facts or ())])
+    options.refuse_to_replace("the model", output, [rules, dev, config, *(train_files or ()), *(facts or ())])
     named = {"squash": squash, "prover": prover, "loss": loss, "epochs": epochs, "seed": seed, "facts": facts}
     flags = options.flags(other, **named)
     with options.progress() as watcher:
@@ -91,9 +91,3 @@ def init(
             stream.write(source.read_bytes())
     print(f"The rules are in {target}. Edit them, then run:")
     print(f"  proppr-parse train {shlex.quote(str(target / 'full.ppr'))}")
-
-
-def _refuse_to_replace(output: str, inputs: list[str | None]) -> None:
-    for path in filter(None, inputs):
-        if Path(path).is_file() and Path(output).is_file() and Path(path).samefile(output):
-            raise InputError("the model would replace this input; give -o another name", path)

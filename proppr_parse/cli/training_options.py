@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -43,6 +44,12 @@ def flags(assignments: list[str] | None, **named: object) -> dict[str, object]:
             raise InputError(f"--set takes NAME=VALUE, such as rate=0.01, not {text!r}")
         given[name.strip()] = value.strip()
     return given | {name: value for name, value in named.items() if value is not None}
+
+
+def refuse_to_replace(what: str, output: str, inputs: list[str | None]) -> None:
+    for path in filter(None, inputs):
+        if Path(path).is_file() and Path(output).is_file() and Path(path).samefile(output):
+            raise InputError(f"{what} would replace this input; give -o another name", path)
 
 
 @contextmanager
