@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Hashable, Iterator, MutableSequence, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -29,7 +30,7 @@ class Label:
 class Assembler:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
-        self.code: list[int] = [op.UNCOMPILED]
+        self.code = array("I", [op.UNCOMPILED])
         self.registers: list[int] = []
         self.shared_features: list[FeatureName] = [RESTART, TRUE_LOOP, NO_FEATURES]
         self.indexes: list[Index] = []
@@ -92,7 +93,7 @@ class Assembler:
             self.emit(op.JUMP, len(self.code) + 2 + len(words))
         return self._entry(key, self.code, lambda: words)
 
-    def _entry(self, key: Hashable, store: list, make: Callable[[], Sequence]) -> int:
+    def _entry(self, key: Hashable, store: MutableSequence, make: Callable[[], Sequence]) -> int:
         if key not in self._known:
             self._known[key] = len(store)
             store.extend(make())

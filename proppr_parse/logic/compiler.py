@@ -21,10 +21,11 @@ from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Place, Program
 from proppr_parse.logic.values import BUILTIN, Symbols
 
 _LONGEST_EDGE = 400
-# Effort counts compiled steps, and the goals that wait at each. These allow a few seconds' worth.
+# Effort counts steps and shapes, and the goals that wait at each. These allow a few seconds' worth.
 _EFFORT = 2_000_000
 _EFFORT_PER_ATOM = 2_000
 _EFFORT_PER_STEP = 20
+_STEPS_PER_SHAPE = 3
 _AHEAD_SHARE = 20
 
 # For each argument of a query: None if it is given, else the number of its variable.
@@ -107,6 +108,7 @@ class Compiler:
 
     def _shape_number(self, state: State) -> int:
         shape = state.shape()
+        self._effort += _STEPS_PER_SHAPE * (_EFFORT_PER_STEP + len(state.calls))
         if shape not in self._shape_numbers:
             self._shape_numbers[shape] = len(self.shapes)
             self.shapes.append(shape)

@@ -89,6 +89,13 @@ def test_recursion_that_never_repeats_a_state_is_cut_short(monkeypatch):
     assert ("n2",) in scores and message.endswith("the rules unfold into too many kinds of state")
 
 
+def test_the_exact_prover_ends_on_endless_recursion(monkeypatch):
+    monkeypatch.setattr("proppr_parse.logic.compiler._EFFORT", 100_000)
+    case = Case.of("p(A) :- p(B), e(A,B). p(A) :- p(B), e(B,A). p(n0).", "p", [(X,)], e=CHAIN)
+    scores, failed, message = only_problem(case, prover="exact")
+    assert ("n2",) in scores and not failed and message.endswith("too many kinds of state")
+
+
 def test_a_word_list_written_as_thousands_of_clauses_fits_the_budgets():
     rules = "p(A) :- word(A), A != w7.\n" + "".join(f"word(w{n}).\n" for n in range(3000))
     case = Case.of(rules, "p", [(X,)])
