@@ -14,6 +14,7 @@ from proppr_parse.engine.prover import Problem, Prover
 from proppr_parse.engine.sequences import item_values
 from proppr_parse.engine.weights import Weights
 from proppr_parse.errors import InputError
+from proppr_parse.logic.relations import Stored
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import FIRST_ITEM, MISSING, BatchSymbols
 from proppr_parse.parser import predicates as p
@@ -31,6 +32,7 @@ class Batch:
         self.sentences, self.facts = sentences, facts
         self.forbidden = self.forced = Arcs.none(len(facts.members))
         self.cut_short: list[Problem] = []
+        self.labels: tuple[str, ...] = ()
 
     def sentence_of(self, word: int) -> Sentence:
         return self.sentences[int(np.searchsorted(np.cumsum(self.facts.lengths), word, "right"))]
@@ -64,7 +66,12 @@ class Passes:
                 raise _fault_of(sentence, cause)
         symbols = self.prover.symbols if learning else BatchSymbols(self.prover.symbols)
         tag_field = "upos" if self.settings.tags == "upos" else "tag"
-        return Batch(sentences, SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field))
+        facts = SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field)
+        # Once a later pass is compiled, the prover wants its tables during the earlier passes too.
+        for signature, relation in (p.TREE | p.RELATION_NAMES).items():
+            if isinstance(relation, Stored):
+                facts.add_table(signature, *np.zeros((signature.arity, 0), np.int32))
+        return Batch(sentences, facts)
 
     def constrain(self, batch: Batch) -> None:
         if self.defines(p.FORBID):
@@ -113,20 +120,30 @@ class Passes:
         """Let `relation` see a finished tree, and the labels that it may choose from."""
         facts, count = batch.facts, len(heads)
         tree_facts.add_tree(facts, heads, Arcs(np.arange(count + 1), heads.astype(np.int32), np.ones(count)))
-        facts.add_table(Signature("relationname", 1), facts.encode(labels))
+        batch.labels = tuple(labels)
+        facts.add_table(Signature("relationname", 1), facts.encode(batch.labels))
 
     def labels(self, batch: Batch, heads: np.ndarray, weights: Weights, jobs: int | None = 1) -> list[str]:
-        """The best label of each word's arc: `root` for the root's, and `dep` where none has a proof."""
+        """The best label of each word's arc, or `dep` if none has a proof.
+
+        Where the treebank has the label `root`, every root gets it and no other word does.
+        """
         starts, values, scores = self._answer(self.label_queries(batch, heads), batch, weights, jobs)
         words = np.repeat(np.arange(len(heads)), np.diff(starts))
-        proved = np.flatnonzero(np.diff(starts))
-        best = np.flatnonzero(
-            scores == np.repeat(np.maximum.reduceat(scores, starts[proved]), np.diff(starts)[proved])
-        )
-        labels = ["dep"] * len(heads)
+        if "root" in batch.labels:
+            allowed = (heads[words] > 0) & (values != batch.facts.symbols["root"])
+            words, values, scores = words[allowed], values[allowed], scores[allowed]
+        order = np.lexsort((-scores, words))
+        best = order[np.diff(words[order], prepend=-1) > 0]
+        if (values[best] >= FIRST_ITEM).any():
+            place = self.program.definitions[p.RELATION][0].head.place
+            raise place.fault(
+                f"{p.RELATION} must give a label as its third argument, but a proof gives a token"
+            )
+        labels = ["dep" if head else "root" for head in heads.tolist()]
         for word, value in zip(words[best].tolist(), values[best].tolist(), strict=True):
             labels[word] = batch.facts.symbols.text(value)
-        return [label if head else "root" for label, head in zip(labels, heads.tolist(), strict=True)]
+        return labels
 
     def head_queries(self, query: Signature, batch: Batch, right: np.ndarray | None = None) -> layout.Queries:
         facts = batch.facts
