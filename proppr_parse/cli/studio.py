@@ -22,7 +22,8 @@ def studio(
     ] = None,
     dev: Annotated[str | None, typer.Option(metavar="FILE", help="Trees to score each run on.")] = None,
     treebank: Annotated[
-        str, typer.Option(metavar="FILE", help="Your own trees: learned from, and added to when you save one.")
+        str,
+        typer.Option(metavar="FILE", help="Your own trees: learned from, and added to when you save one."),
     ] = "my-treebank.conllu",
     config: Annotated[
         str | None, typer.Option(metavar="YAML", help="Settings, in place of those beside the rules.")

@@ -1,0 +1,107 @@
+"""The rule files that the studio was opened on: the main one, and those that it includes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from proppr_parse import resources
+from proppr_parse.engine.facts import Facts
+from proppr_parse.errors import InputError, RuleErrors
+from proppr_parse.files import FilePath
+from proppr_parse.logic.loader import program_from_sources
+from proppr_parse.logic.syntax import Program
+from proppr_parse.parser.checking import check_rules, find_rules, load_rules
+from proppr_parse.parser.lexicons import read_lexicons
+from proppr_parse.parser.settings import Settings, load_settings
+from proppr_parse.studio.documents import ChangedMeanwhile, Document, is_installed, open_document
+
+_SHIPPED = (
+    "This is a shipped file, so it is read-only here. `proppr-parse init` makes copies for you to edit."
+)
+_ELSEWHERE = "This file was included after the studio started. Start the studio again to edit it."
+
+
+class Edit(NamedTuple):
+    """New text for a file, and the version of the file that it was made from."""
+
+    text: str
+    version: str
+
+
+class RuleFiles:
+    """Files go by their names relative to the main one, as in a model."""
+
+    def __init__(self, given: FilePath, config: FilePath | None, encoding: str | None) -> None:
+        if os.fspath(given) == "-":
+            raise InputError("the studio edits a file, so it cannot read rules from standard input")
+        self.main, self._config, self._encoding = find_rules(given), config, encoding
+        self._is_shipped = self.main != Path(given)
+        self._opened_on = {self.path_of(name).resolve() for name in self.program().sources}
+
+    def program(self) -> Program:
+        return load_rules(self.main, self._encoding)
+
+    def settings(self) -> Settings:
+        return load_settings(self.main, self._config, encoding=self._encoding)
+
+    def lexicons(self, settings: Settings) -> Facts:
+        return read_lexicons(settings.facts, self._encoding)
+
+    def path_of(self, name: str) -> Path:
+        own, shipped = self.main.parent / name, resources.RULES / name
+        return shipped if not os.path.exists(own) and os.path.exists(shipped) else own  # noqa: PTH110
+
+    def documents(self) -> dict[str, Document]:
+        return {name: open_document(self.path_of(name), self._encoding) for name in self.program().sources}
+
+    def why_read_only(self, name: str) -> str | None:
+        path = self.path_of(name)
+        if self._is_shipped or path != self.main.parent / name or is_installed(path):
+            return _SHIPPED
+        # An edit must not turn any file at all into one that the studio writes, just by including it.
+        real = path.resolve()
+        is_near = real.suffix == ".ppr" and real.is_relative_to(self.main.parent.resolve())
+        return None if real in self._opened_on or is_near else _ELSEWHERE
+
+    def save(self, edits: Mapping[str, Edit]) -> list[str]:
+        """Nothing is written unless every file may be, and is as the editor last saw it. Returns notices."""
+        documents = self.documents()
+        for name, edit in edits.items():
+            if name not in documents:
+                raise InputError("this is not one of the rule files; include it, and save, first", name)
+            if reason := self.why_read_only(name):
+                raise InputError(reason, name)
+            if documents[name].version != edit.version:
+                raise ChangedMeanwhile("the file has changed on disk, so it was not saved", name)
+        changed = {name: edit.text for name, edit in edits.items() if edit.text != documents[name].text}
+        return [notice for name, text in changed.items() for notice in documents[name].save(text)]
+
+    def faults(self, unsaved: Mapping[str, str]) -> list[InputError]:
+        """What `check` would say if these texts were saved."""
+        try:
+            program = program_from_sources(_Sources(self, unsaved, self._encoding))
+            check_rules(program, self.lexicons(self.settings()).relations)
+        except InputError as error:
+            return faults_of(error)
+        return []
+
+
+def faults_of(error: InputError) -> list[InputError]:
+    return error.faults if isinstance(error, RuleErrors) else [error]
+
+
+class _Sources(dict[str, str]):
+    """Unsaved texts, and any other file as it is on disk."""
+
+    def __init__(self, files: RuleFiles, unsaved: Mapping[str, str], encoding: str | None) -> None:
+        self._files, self._encoding = files, encoding
+        super().__init__({files.main.name: self[files.main.name], **unsaved})
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or os.path.isfile(self._files.path_of(str(name)))  # noqa: PTH113
+
+    def __missing__(self, name: str) -> str:
+        return open_document(self._files.path_of(name), self._encoding).text

@@ -1,0 +1,26 @@
+// Rule text as one coloured element for each line.
+
+import { element } from "./dom.js";
+
+const PIECE = /%.*|^#.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\p{L}\p{N}_@\/][\p{L}\p{N}_@\/#]*|:-|\s+|./gsu;
+
+export function highlight(text, builtIn) {
+  let inFeatures = false;
+
+  function kindOf(piece, next) {
+    if (/^(%|#.)/.test(piece)) return "comment";
+    if (["{", ";", "#"].includes(piece)) inFeatures = true;
+    if (["}", ":", "."].includes(piece)) inFeatures = false;
+    if (/^['"]/.test(piece)) return "constant";
+    if (/^[A-Z_]/.test(piece)) return "variable";
+    if (!/^[\p{L}\p{N}@\/]/u.test(piece) || piece === "not") return "mark";
+    if (next !== "(") return inFeatures && next === "}" ? "template" : "constant";
+    return inFeatures ? "template" : builtIn.includes(piece) ? "built-in" : "predicate";
+  }
+
+  return text.split("\n").map((line) => {
+    const pieces = line.match(PIECE) ?? [];
+    const spans = pieces.map((piece, at) => element("span", { className: kindOf(piece, pieces[at + 1]) }, piece));
+    return element("div", {}, ...spans);
+  });
+}

@@ -1,0 +1,23 @@
+// Requests to the studio's server. A refusal is thrown as an Error with the server's own words.
+
+export async function fetchFrom(path, body) {
+  const headers = { "X-Studio-Key": location.hash.slice(1), "Content-Type": "application/json" };
+  const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const response = await fetch(`api/${path}`, { headers, ...options }).catch(() => {
+    throw new Error("The studio has stopped. Copy any unsaved edits, and start it again.");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+export const ask = async (path, body) => (await fetchFrom(path, body)).json();
+
+// Answers may overtake each other. This asker gives null for any but its latest question.
+export function latestOnly(path) {
+  let asked = 0;
+  return async (body) => {
+    const number = ++asked;
+    const answer = await ask(path, body);
+    return number === asked ? answer : null;
+  };
+}

@@ -1,0 +1,72 @@
+"""One training at a time in the background, which can be watched and cancelled."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable
+
+from proppr_parse.errors import InputError
+from proppr_parse.parser.training import Progress, Watcher
+
+log = logging.getLogger(__name__)
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Training:
+    """`state` goes from running to done, failed or cancelled. It starts once `after` has stopped."""
+
+    def __init__(self, work: Callable[[Watcher], None], after: Training | None = None) -> None:
+        self.state = "running"
+        self.progress = Progress("getting ready", 0, 0)
+        self.error: InputError | None = None
+        self.warnings: list[str] = []
+        self._cancelled = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(work, after), daemon=True)
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def _watch(self, progress: Progress) -> None:
+        self.progress = progress
+        if self._cancelled.is_set():
+            raise _Cancelled
+
+    def _run(self, work: Callable[[Watcher], None], after: Training | None) -> None:
+        if after is not None:
+            after.cancel()
+            after.wait()
+        listener, project = _Listener(self.warnings), logging.getLogger("proppr_parse")
+        project.addHandler(listener)
+        try:
+            self._watch(self.progress)
+            work(self._watch)
+            self.state = "done"
+        except _Cancelled:
+            self.state = "cancelled"
+        except InputError as error:
+            self.error, self.state = error, "failed"
+        except Exception as error:
+            log.exception("Training failed")
+            self.error, self.state = InputError(f"training failed with {error!r}"), "failed"
+        finally:
+            project.removeHandler(listener)
+
+
+class _Listener(logging.Handler):
+    """Collects the warnings of the thread that made it, since the user is watching the page."""
+
+    def __init__(self, warnings: list[str]) -> None:
+        super().__init__(logging.WARNING)
+        self._warnings, self._thread = warnings, threading.get_ident()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread and record.getMessage() not in self._warnings:
+            self._warnings.append(record.getMessage())
