@@ -23,6 +23,7 @@ from proppr_parse.cli import (
     evaluate,
     explain,
     features,
+    gfl,
     parse,
     studio,
     train,
@@ -45,6 +46,7 @@ app.command()(compare.compare)
 app.command()(ablate.ablate)
 app.command()(crossval.crossval)
 app.command()(features.features)
+app.command()(gfl.gfl)
 app.command()(explain.explain)
 app.command()(studio.studio)
 app.add_typer(data.app, name="data")
