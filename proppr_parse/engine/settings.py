@@ -76,7 +76,7 @@ class Learning:
     epochs: int = 5
     loss: str = "normalized"
     optimizer: str = "adagrad"
-    rate: float = 0.1
+    rate: float = 0.3
     damping: float = 0.1
     l2: float = 1e-5
     l1: float = 0.0

@@ -10,6 +10,7 @@ from proppr_parse.engine.formats.params import Params, WeightList, listed, param
 from proppr_parse.engine.formats.printing import Speller
 from proppr_parse.engine.graphs import GraphStore
 from proppr_parse.engine.learner import Learner
+from proppr_parse.engine.revival import revived
 from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk
 from proppr_parse.engine.weights import EdgeFunction, Weights
 from proppr_parse.errors import InputError
@@ -56,7 +57,10 @@ def train(
         )
     for epoch in range(1, learning.epochs + 1):
         log.info("Epoch %d: loss %.4f", epoch, learner.run_epoch())
-    return replace(learner.weights(), function=EdgeFunction.of_proppr(start.function.squash))
+    values, function = learner.values(), start.function
+    if function.floor:
+        values = revived(values, graphs, function.floor)
+    return replace(learner.weights(values), function=EdgeFunction.of_proppr(function.squash))
 
 
 def printed(weights: Weights, speller: Speller) -> Params:
