@@ -96,7 +96,7 @@ class _Plan:
             mode=kernel_array(mode, np.int32),
             arity=kernel_array(batch.goals[kept, 0] - 1, np.int32),
             args=kernel_array(args, np.int32),
-            label_starts=np.searchsorted(batch.label_query[labels], np.r_[kept, len(batch)]),
+            label_starts=np.searchsorted(batch.label_query[labels], np.append(kept, len(batch))),
             label_args=kernel_array(batch.label_args[labels], np.int32),
             label_sign=kernel_array(batch.label_sign[labels], np.int32),
             unlabelled_sign=0,

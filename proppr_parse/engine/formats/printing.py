@@ -102,12 +102,16 @@ def write_byte(out: np.ndarray, at: int, byte: int) -> int:
 
 @inline
 def write_text(out: np.ndarray, at: int, texts: Texts, number: int) -> int:
-    start = texts.starts[number]
-    length = texts.starts[number + 1] - 1 - start
-    if at + length <= len(out):
-        for offset in range(length):
-            out[np.uint64(at + offset)] = texts.data[np.uint64(start + offset)]
-    return at + length
+    return write_span(out, at, texts.data, texts.starts[number], texts.starts[number + 1] - 1)
+
+
+@inline
+def write_span(out: np.ndarray, at: int, source: np.ndarray, start: int, end: int) -> int:
+    if at + end - start <= len(out):
+        # Unsigned positions spare a test for a negative one at each byte.
+        for offset in range(end - start):
+            out[np.uint64(at + offset)] = source[np.uint64(start + offset)]
+    return at + end - start
 
 
 @inline
@@ -123,9 +127,10 @@ def write_integer(out: np.ndarray, at: int, number: int) -> int:
 @inline
 def _write_digits(out: np.ndarray, at: int, number: int, length: int) -> int:
     rest, ten = np.uint64(number), np.uint64(10)
-    for place in range(length):
-        write_byte(out, at + length - 1 - place, _ZERO + np.int64(rest % ten))
-        rest //= ten
+    if at + length <= len(out):
+        for place in range(length):
+            out[np.uint64(at + length - 1 - place)] = np.uint64(_ZERO) + rest % ten
+            rest //= ten
     return at + length
 
 
@@ -135,7 +140,7 @@ def rounded(number: float, significant: int) -> tuple[int, int]:
     if not number >= _POWERS[300 + _SMALLEST_EXPONENT]:
         return _SMALLEST_EXPONENT, 0
     exponent = max(math.floor(math.log10(number)), _SMALLEST_EXPONENT)
-    digits = np.int64(number * _POWERS[300 + significant - 1 - exponent] + 0.5)
+    digits = int(number * _POWERS[300 + significant - 1 - exponent] + 0.5)
     return (exponent + 1, digits // 10) if digits >= _POWERS[300 + significant] else (exponent, digits)
 
 
@@ -148,7 +153,7 @@ def write_decimal(out: np.ndarray, at: int, exponent: int, digits: int, signific
     if -4 < exponent < 0:
         at = write_byte(out, write_byte(out, at, _ZERO), POINT)
         return _write_digits(out, at, digits, length - exponent - 1)
-    first, rest = divmod(digits, np.int64(_POWERS[300 + length - 1]))
+    first, rest = divmod(digits, int(_POWERS[300 + length - 1]))
     at = write_byte(out, write_byte(out, at, _ZERO + first), POINT)
     at = _write_digits(out, at, rest, max(length - 1, 1))
     return write_integer(out, write_byte(out, at, _EXPONENT), exponent) if exponent else at

@@ -90,11 +90,14 @@ def _write(
             end = ranking.end_of_tie(order, keys, first)
             _sort_by_text(order[first:end], goals)
             exponent, digits = ranking.score_in(keys[order[first]])
-            for row in order[first:end]:
-                at = printing.write_integer(out, at, first - starts[query] + 1)
-                at = printing.write_byte(out, at, printing.TAB)
-                at = printing.write_decimal(out, at, exponent, digits, ranking.SIGNIFICANT)
-                at = printing.write_text(out, printing.write_byte(out, at, printing.TAB), goals, row)
+            line, at = at, printing.write_integer(out, at, first - starts[query] + 1)
+            at = printing.write_byte(out, at, printing.TAB)
+            at = printing.write_decimal(out, at, exponent, digits, ranking.SIGNIFICANT)
+            at = after_score = printing.write_byte(out, at, printing.TAB)
+            for place in range(first, end):
+                if place > first:
+                    at = printing.write_span(out, at, out, line, after_score)
+                at = printing.write_text(out, at, goals, order[place])
                 at = printing.write_byte(out, printing.write_byte(out, at, printing.POINT), printing.NEWLINE)
             first = end
     return at
@@ -104,7 +107,7 @@ def _write(
 def _sort_by_text(rows: np.ndarray, texts: Texts) -> None:
     """Shell sort, which needs no memory."""
     gap = 1
-    while 3 * gap < len(rows):
+    while 9 * gap < len(rows):
         gap = 3 * gap + 1
     while gap:
         for unsorted in range(gap, len(rows)):
@@ -118,7 +121,7 @@ def _sort_by_text(rows: np.ndarray, texts: Texts) -> None:
 
 @inline
 def _precedes(texts: Texts, first: int, second: int) -> bool:
-    a, b = texts.starts[first], texts.starts[second]
+    a, b, one = np.uint64(texts.starts[first]), np.uint64(texts.starts[second]), np.uint64(1)
     while texts.data[a] == texts.data[b] and texts.data[a] != printing.NEWLINE:
-        a, b = a + 1, b + 1
+        a, b = a + one, b + one
     return texts.data[a] < texts.data[b]
