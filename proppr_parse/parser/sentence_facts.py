@@ -13,7 +13,7 @@ from proppr_parse.engine.sequences import Sequences, item_values
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO, Symbols
 from proppr_parse.parser.predicates import BUILT_IN, ROOT, Field
-from proppr_parse.text.normalize import normalize
+from proppr_parse.text.normalize import normalize, plain_english
 from proppr_parse.text.word_classes import dictionary_tags
 
 Words = Sequence[Sequence[Token]]
@@ -26,7 +26,7 @@ _OF_WORD: dict[Field, Callable[[str], str]] = {
     Field.SUFFIX: lambda word: word[-3:],
     Field.LENGTH: lambda word: str(min(len(word), 5)),
 }
-_HANDLE = re.compile(r"@\w|https?://|www\.")
+_HANDLE = re.compile(r"@\w|https?://|www\.|url\d+$")
 
 
 class SentenceFacts(Sequences):
@@ -93,13 +93,15 @@ class SentenceFacts(Sequences):
 
 def _word(form: str) -> str:
     """Names and links all look alike to the rules, which also keeps them out of models."""
-    word = normalize(form)
+    word = plain_english(normalize(form))
     if _HANDLE.match(word):
         return "<mention>" if word[0] == "@" else "<url>"
     return word
 
 
 def _shape(form: str) -> str:
+    if _HANDLE.match(form.lower()):
+        return "plain"
     if form[:1].isupper():
         return "upper" if form.isupper() else "title"
     if form[:1].islower():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.corpus.sentence import Sentence
+from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.engine import layout
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.graphs import HAS_RIGHT, GraphStore
@@ -83,6 +83,10 @@ def fit_model(
     trainer, analyzer, train, dev = _set_out(program, settings, treebank, lexicons, jobs, watcher)
     words, projective = sum(len(sentence.tokens) for sentence in treebank.train), trainer.passes.projective
     log.info(f"Learning from {len(train):,} trees with {words:,} tokens")
+    if settings.roots == "one" and (several := sum(s.heads.count(0) > 1 for s in treebank.train)):
+        log.warning(
+            f"Trees with several roots: {several:,}. The model will give one, unless `roots: many` is set"
+        )
 
     learned = {}
     if p.DRAFT in program.definitions:
@@ -198,7 +202,8 @@ class _Trainer:
         if labels <= _PLAIN_LABELS:
             log.info("The treebank has no relation labels, so %s is not learned", p.RELATION)
             return False
-        self.labels = tuple(sorted(labels - {"_", "root"}))
+        labels |= {_gold_label(token) for example in train for token in example.tree.tokens if not token.head}
+        self.labels = tuple(sorted(labels - {"_"}))
         return True
 
     def _add_drafts(self, examples: list[_Example], weights: Weights) -> None:
@@ -293,9 +298,11 @@ def _gold_heads(batch: Batch) -> np.ndarray:
 
 
 def _gold_labels(batch: Batch) -> list[str]:
-    return [
-        token.deprel if token.head else "root" for sentence in batch.sentences for token in sentence.tokens
-    ]
+    return [_gold_label(token) for sentence in batch.sentences for token in sentence.tokens]
+
+
+def _gold_label(token: Token) -> str:
+    return "root" if not token.head and token.deprel == "_" else token.deprel
 
 
 def _split(examples: list[_Example], parts: int, part: int) -> tuple[list[_Example], list[_Example]]:

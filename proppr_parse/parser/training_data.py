@@ -19,6 +19,7 @@ from proppr_parse.files import FilePath, atomic_output, cache_folder, display_na
 from proppr_parse.parser.model import FORMAT_VERSION, pack_archive, unpack_archive
 from proppr_parse.parser.settings import Settings
 from proppr_parse.text import analyzer as text
+from proppr_parse.text.languages import language_of
 from proppr_parse.text.tagsets import UPOS
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,8 @@ def choose_treebank(
 def analyzer_for(sentences: list[Sentence]) -> text.Analyzer:
     """Rules do not affect the segmenter and tagger, so those are trained once for each treebank."""
     words = [[(token.form, token.tag, token.upos) for token in sentence.tokens] for sentence in sentences]
-    key = hashlib.sha256(json.dumps([__version__, text.FORMAT_VERSION, words]).encode()).hexdigest()[:32]
+    origin = [__version__, text.FORMAT_VERSION, language_of(sentences).name, words]
+    key = hashlib.sha256(json.dumps(origin).encode()).hexdigest()[:32]
     path = cache_folder() / f"analyzer-{key}.zip"
     with suppress(OSError, InputError):
         return text.Analyzer.from_arrays(unpack_archive(path.read_bytes())[1])
@@ -75,7 +77,7 @@ def _read(path: FilePath, settings: Settings, encoding: str | None) -> list[Sent
     if settings.tags == "upos":
         for sentence in sentences:
             for token in sentence.tokens:
-                if token.upos not in UPOS:
+                if token.upos not in UPOS and token.tag != "_":
                     cause = f"{token.upos} is not a universal tag; to use column 5, set `tags: xpos`"
                     raise InputError(cause, sentence.file, token.line)
             sentence.tokens = [replace(token, tag=token.upos) for token in sentence.tokens]

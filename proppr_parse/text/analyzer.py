@@ -11,14 +11,16 @@ import numpy as np
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.errors import InputError, ModelError
 from proppr_parse.files import FilePath
-from proppr_parse.text.kinds import KINDS, WORD_KINDS, kind_of
+from proppr_parse.text.english_scanner import JOINTS, learn_joints
+from proppr_parse.text.kinds import KINDS, WORD_KINDS
+from proppr_parse.text.languages import CHINESE, ENGLISH, LANGUAGES, Language, language_of
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.punctuation import annotated_kinds
 from proppr_parse.text.segmenter import Segmenter
 from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names, refuse
 from proppr_parse.text.tagger import Tagger
 from proppr_parse.text.tagsets import TAGS_OF_KIND, UPOS
-from proppr_parse.text.tokenizer import tokenize, training_runs
+from proppr_parse.text.tokenizer import tokenize, tokenize_english, training_runs
 from proppr_parse.text.user_words import UserWords, read_entries
 
 log = logging.getLogger(__name__)
@@ -38,14 +40,19 @@ class Analyzer:
     tagger: Tagger
     parsed_kinds: frozenset[str]
     """The kinds of token that the tagger and the parser see. The others are set aside."""
+    joined: frozenset[str] = frozenset()
+    """The joints at which English words are not cut."""
     user_words: UserWords = field(default_factory=UserWords)
     user_tags: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], seed: int = 0) -> Analyzer:
         """Learn from a treebank's words and tags. The sentences are not changed."""
-        parsed_kinds = WORD_KINDS | annotated_kinds(sentences)
-        tagger = _train_tagger(sentences, parsed_kinds, seed)
+        language = language_of(sentences)
+        parsed_kinds = WORD_KINDS | annotated_kinds(sentences, language.kind_of)
+        tagger = _train_tagger(language, sentences, parsed_kinds, seed)
+        if language is ENGLISH:
+            return cls(Segmenter.train([]), tagger, parsed_kinds, learn_joints(sentences))
         return cls(Segmenter.train(training_runs(sentences)), tagger, parsed_kinds)
 
     def with_user_words(self, source: FilePath | Iterable[str], encoding: str | None = None) -> Analyzer:
@@ -69,7 +76,11 @@ class Analyzer:
         """Replace each sentence's tokens with those of its text."""
         for batch in _batches(sentences, lambda sentence: len(sentence.text or "")):
             texts = [sentence.text or "" for sentence in batch]
-            for sentence, tokens in zip(batch, tokenize(texts, self.segmenter, self.user_words), strict=True):
+            if self.tagger.language is ENGLISH:
+                tokenized = [tokenize_english(text, self.joined, self.user_words) for text in texts]
+            else:
+                tokenized = tokenize(texts, self.segmenter, self.user_words)
+            for sentence, tokens in zip(batch, tokenized, strict=True):
                 sentence.tokens = tokens
 
     def tag(self, sentences: Iterable[Sentence]) -> None:
@@ -83,6 +94,8 @@ class Analyzer:
             "version": np.array([FORMAT_VERSION], np.int32),
             "parsed_kinds": pack_names(sorted(self.parsed_kinds)),
         }
+        if self.tagger.language is not CHINESE:
+            header["language"] = pack_names([self.tagger.language.name, *sorted(self.joined)])
         return header | self.segmenter.to_arrays() | self.tagger.to_arrays()
 
     @classmethod
@@ -96,50 +109,59 @@ class Analyzer:
         parsed_kinds = frozenset(checked_names(arrays, "parsed_kinds"))
         if not WORD_KINDS <= parsed_kinds <= KINDS:
             refuse("parsed_kinds", "lacks a kind of word or holds an unknown kind")
-        return cls(Segmenter.from_arrays(arrays), Tagger.from_arrays(arrays), parsed_kinds)
+        name, *joined = (checked_names(arrays, "language") if "language" in arrays else []) or [CHINESE.name]
+        if name not in LANGUAGES or not JOINTS.issuperset(joined):
+            refuse("language", "names an unknown language or joint")
+        tagger = Tagger.from_arrays(LANGUAGES[name], arrays)
+        return cls(Segmenter.from_arrays(arrays), tagger, parsed_kinds, frozenset(joined))
 
 
 def held_out_tags(sentences: Sequence[Sentence], folds: int = 5, seed: int = 0) -> list[list[str]]:
     """Each token's tag from a tagger that never saw its sentence, and so errs as it will on new text."""
     if folds < 2:
         raise InputError(f"held-out tags need at least 2 folds, not {folds}")
-    parsed_kinds = WORD_KINDS | annotated_kinds(sentences)
+    language = language_of(sentences)
+    parsed_kinds = WORD_KINDS | annotated_kinds(sentences, language.kind_of)
     untagged = [Sentence([Token(token.form) for token in sentence.tokens]) for sentence in sentences]
     for fold in range(min(folds, len(sentences))):
         others = [sentence for index, sentence in enumerate(sentences) if index % folds != fold]
         # A lone sentence has no others, and its own tags are nearer the truth than another tag set's.
-        tagger = _train_tagger(others or sentences, parsed_kinds, seed)
+        tagger = _train_tagger(language, others or sentences, parsed_kinds, seed)
         _tag(untagged[fold::folds], tagger, parsed_kinds, {})
     return [[token.tag for token in sentence.tokens] for sentence in untagged]
 
 
-def _train_tagger(sentences: Sequence[Sentence], parsed_kinds: frozenset[str], seed: int) -> Tagger:
+def _train_tagger(
+    language: Language, sentences: Sequence[Sentence], parsed_kinds: frozenset[str], seed: int
+) -> Tagger:
     sequences = [
         [
             Token(token.form, token.tag, kind=kind, upos=token.upos)
             for token in sentence.tokens
-            if (kind := kind_of(token.form)) in parsed_kinds
+            if (kind := language.kind_of(token.form)) in parsed_kinds
         ]
         for sentence in sentences
     ]
-    return Tagger.train(sequences, seed)
+    return Tagger.train(language, sequences, seed)
 
 
 def _tag(
     sentences: Sequence[Sentence], tagger: Tagger, parsed_kinds: frozenset[str], user_tags: Mapping[str, str]
 ) -> None:
+    chinese = tagger.language is CHINESE
     proper_noun = tagger.nearest_tag("NR") or "NR"
     tokens = [token for sentence in sentences for token in sentence.tokens]
     for token in tokens:
         # The tokenizer saw the context, so a kind that it gave stands.
         if token.kind == "word":
-            token.kind = kind_of(token.form)
+            token.kind = tagger.language.kind_of(token.form)
         if token.tag != "_":
             continue
         if token.kind not in parsed_kinds:
-            token.tag, upos = TAGS_OF_KIND[token.kind]
+            tag, upos = TAGS_OF_KIND[token.kind]
+            token.tag = tag if chinese else upos
             token.upos = token.upos if token.upos in UPOS else upos
-        elif token.kind == "mention":
+        elif token.kind == "mention" and chinese:
             token.tag = proper_noun
         elif user_tags:
             token.tag = user_tags.get(normalize(token.form), "_")

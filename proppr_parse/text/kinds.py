@@ -21,5 +21,8 @@ _PRECEDENCE = (
 @lru_cache(maxsize=1 << 16)
 def kind_of(form: str) -> str:
     """The kind that the tokenizer gives to a token spelt `form`."""
-    held = {"word" if kind == HAN else kind for _, _, kind in scan(skeleton(form)[0])}
+    return leading_kind({"word" if kind == HAN else kind for _, _, kind in scan(skeleton(form)[0])})
+
+
+def leading_kind(held: set[str]) -> str:
     return next((kind for kind in _PRECEDENCE if kind in held), "symbol")

@@ -7,10 +7,18 @@ from functools import cache
 
 import opencc
 
+_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
+_PENN_MARKS = _BRACKETS | {"``": '"', "''": '"'}
+
 
 def normalize(form: str) -> str:
     """`form` in half-width, lower-case, simplified characters, one for each of its own."""
     return form.translate(_PLAIN_CHARACTERS)
+
+
+def plain_english(word: str) -> str:
+    """A normalised word with straight apostrophes, and without the Penn Treebank's names for marks."""
+    return _PENN_MARKS.get(word) or (word.replace("’", "'") if len(word) > 1 else word)
 
 
 class _PlainCharacters(dict[int, str]):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.text.kinds import ASIDE_KINDS, kind_of
@@ -13,16 +13,19 @@ __all__ = ["ASIDE_KINDS", "annotated_kinds", "attach_asides"]
 
 # A kind in a smaller share of the trees was left in by accident, and is too rare to learn.
 _ANNOTATED_SHARE = 0.05
+# A treebank that keeps its commas left nothing in by accident, so a few trees will do.
+_ANNOTATED_TREES = 5
 _PAIRED_MARKS = frozenset('#＃"＂')
 
 
-def annotated_kinds(sentences: Iterable[Sentence]) -> frozenset[str]:
+def annotated_kinds(sentences: Iterable[Sentence], kind_of: Callable[[str], str] = kind_of) -> frozenset[str]:
     """The aside kinds that a treebank annotates, so that a model trained on it learns their arcs."""
     held = [{kind_of(token.form) for token in sentence.tokens} & ASIDE_KINDS for sentence in sentences]
     trees_with = Counter(kind for kinds in held for kind in kinds)
     annotated = {kind for kind, count in trees_with.items() if count >= _ANNOTATED_SHARE * len(held)}
-    # Symbols are rare everywhere, but a treebank that keeps its commas keeps them too.
-    return frozenset(annotated | {"symbol"} if "punct" in annotated else annotated)
+    if "punct" in annotated:
+        annotated |= {"symbol", *(kind for kind, count in trees_with.items() if count >= _ANNOTATED_TREES)}
+    return frozenset(annotated)
 
 
 def attach_asides(tokens: Sequence[Token], parsed: Sequence[bool]) -> None:

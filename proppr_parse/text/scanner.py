@@ -18,7 +18,7 @@ HAN = "han"
 _HAN = r"[\p{Han}&&[\p{L}\p{Nl}]]"
 _LETTER = r"[\p{Latin}&&\p{L}]"
 _ALNUM = rf"[{_LETTER}\d]"
-_GAP = r"\p{Z}\p{Cc}\p{Cf}"
+GAP = r"\p{Z}\p{Cc}\p{Cf}"
 
 # Weibo ends a name at a space or a mark. Where the writer left neither, the name runs into the
 # sentence, and guessing a short name loses fewer words than swallowing them all.
@@ -28,13 +28,13 @@ _NAME = rf"""(?: {_IN_NAME}{{1,30}}+(?=[:：]) | {_IN_NAME}{{1,20}}+(?!{_IN_NAME
 
 _DOMAIN = r"(?:[A-Za-z0-9\-]{1,40}+\.){1,4}(?:com|cn|net|org|edu|gov|io|cc|tv|hk|tw|jp|uk|ly)(?![A-Za-z0-9])"
 _URL_TAIL = r"(?:[.,:;!?~]{0,3}+(?!//@)[A-Za-z0-9/_\-=&%+]|\#(?=[A-Za-z0-9/!]))"
-_URL = rf"""(?i:https?://|ftp://|www\.)(?=[A-Za-z0-9]){_URL_TAIL}++
+URL = rf"""(?i:https?://|ftp://|www\.)(?=[A-Za-z0-9]){_URL_TAIL}++
     | (?:[A-Za-z0-9][A-Za-z0-9._\-]{{0,40}}+@|//)?{_DOMAIN}(?:(?=/){_URL_TAIL}++)?"""
 
 _PATTERNS = {
     HAN: rf"{_HAN}++",
     "repost": rf"[/／]{{2}}[@＠]{_NAME}[:：]?",
-    "url": _URL,
+    "url": URL,
     "emoticon": rf"\[(?!\d{{1,8}}\])[{_HAN}A-Za-z0-9]{{1,8}}\]",
     "kaomoji": KAOMOJI,
     "mention": rf"[@＠]{_NAME}",
@@ -45,12 +45,12 @@ _PATTERNS = {
     "number": r"\d++(?:,\d{3}(?!\d)|[.．:：/\-]\d++)*+[%％‰]?",
     "word": r"[\p{L}--\p{Han}--\p{Latin}]++",
     "punct": r"[!?！？]++ | [\p{Ps}\p{Pe}\p{Pi}\p{Pf}\"'] | (?P<mark>[\p{P}~～|｜`])(?:(?!//@)(?P=mark))*+",
-    "symbol": rf"(?P<sign>[^{_GAP}])(?P=sign)*+",
+    "symbol": rf"(?P<sign>[^{GAP}])(?P=sign)*+",
 }
 _PIECE = regex.compile(
     "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.VERBOSE | regex.V1
 )
-_UNBROKEN = regex.compile(rf"[^{_GAP}]+")
+_UNBROKEN = regex.compile(rf"[^{GAP}]+")
 
 
 def scan(text: str) -> list[Piece]:

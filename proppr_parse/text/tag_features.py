@@ -1,8 +1,8 @@
-"""What the tagger knows of each word: its spelling, its neighbours, and what jieba's dictionary says."""
+"""What the tagger knows of each Chinese word: its spelling, its neighbours, and jieba's dictionary."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,18 +11,24 @@ from proppr_parse.text.dictionary import load_dictionary, tag_code
 from proppr_parse.text.hashing import code_points, feature_keys, span_keys
 from proppr_parse.text.kinds import KINDS
 from proppr_parse.text.normalize import normalize
+from proppr_parse.text.tagsets import CTB_OF_JIEBA, TAGS_OF_KIND
 
 # Names, links and numbers say nothing by their spelling, and a model must not hold them.
 _PLACEHOLDERS = {"mention": "@", "repost": "//@", "url": "://", "number": "0"}
 _KIND_CODES = {kind: tag_code(kind) for kind in KINDS}
 _TAG_OF_NUMBER_ENDING = dict.fromkeys("0百千万亿", tag_code("m")) | dict.fromkeys("年月日", tag_code("t"))
+_CTB_OF_CODE = {tag_code(jieba_tag): tag for jieba_tag, tag in CTB_OF_JIEBA.items()}
+# The dictionary's tag starts ahead, which matters where the treebank is small.
+_DICTIONARY_LEAD = 2.0
+# Treebanks have few digits to learn from, and digits leave little doubt.
+_NUMERIC_LEAD = 5.0
 
 
 class Words:
     """The tokens of some sequences, as columns."""
 
     def __init__(self, sequences: Sequence[Sequence[Token]]) -> None:
-        tokens = [token for sequence in sequences for token in sequence]
+        self._tokens = tokens = [token for sequence in sequences for token in sequence]
         self.firsts = np.cumsum([0, *map(len, sequences)])
         forms = [_PLACEHOLDERS.get(token.kind) or token.form or "_" for token in tokens]
         lengths = np.fromiter(map(len, forms), np.int64, len(forms))
@@ -45,7 +51,21 @@ class Words:
         for item in self.numeric_items:
             self.dictionary_tags[item] = _TAG_OF_NUMBER_ENDING[forms[item][-1]]
 
-    def repeats(self) -> np.ndarray:
+    def guesses(self) -> list[str]:
+        """jieba's tag for each word, in CTB's names, where there was no treebank to learn from."""
+        codes = zip(self.dictionary_tags.tolist(), self._tokens, strict=True)
+        return [_CTB_OF_CODE.get(code) or TAGS_OF_KIND[token.kind][0] for code, token in codes]
+
+    def priors(self, upos_of: Mapping[str, str]) -> np.ndarray:
+        labels = {tag: label for label, tag in enumerate(upos_of)}
+        priors = np.zeros((len(self.dictionary_tags), len(labels)), np.float32)
+        for code, tag in _CTB_OF_CODE.items():
+            if tag in labels:
+                priors[self.dictionary_tags == code, labels[tag]] = _DICTIONARY_LEAD
+        priors[self.numeric_items] *= _NUMERIC_LEAD / _DICTIONARY_LEAD
+        return priors
+
+    def _repeats(self) -> np.ndarray:
         """Which words came earlier in their sequence too.
 
         The Weibo treebank's automatic tags are mostly wrong on these: a second 的 or 你 is usually NN.
@@ -56,7 +76,8 @@ class Words:
         repeated[np.unique(self._keys + sequence, return_index=True)[1]] = False
         return repeated
 
-    def features(self, repeated: np.ndarray) -> np.ndarray:
+    def features(self, learning: bool) -> np.ndarray:
+        repeated = self._repeats() if learning else np.zeros(len(self._keys), np.bool_)
         dictionary = load_dictionary()
         codes, starts, ends, word, shape = self._codes, self._starts, self._ends, self._keys, self._shapes
         sizes = np.diff(self.firsts)

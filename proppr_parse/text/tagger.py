@@ -8,24 +8,21 @@ import numpy as np
 
 from proppr_parse.corpus.sentence import Token
 from proppr_parse.text.chain import best_labels, train_chain
-from proppr_parse.text.dictionary import tag_code
+from proppr_parse.text.languages import Language
 from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names, refuse
-from proppr_parse.text.tag_features import Words
-from proppr_parse.text.tagsets import CTB_OF_JIEBA, TAGS_OF_KIND, UPOS, UPOS_OF_CTB, learn_upos, usual_upos
+from proppr_parse.text.tagsets import CTB_OF_JIEBA, UPOS, UPOS_OF_CTB, learn_upos, usual_upos
 from proppr_parse.text.weights import Weights
 
-_CTB_OF_CODE = {tag_code(jieba_tag): tag for jieba_tag, tag in CTB_OF_JIEBA.items()}
-# The dictionary's tag starts ahead, which matters where the treebank is small.
-_DICTIONARY_LEAD = 2.0
-# Treebanks have few digits to learn from, and digits leave little doubt.
-_NUMERIC_LEAD = 5.0
 _CERTAIN = 1000.0
 
 
 class Tagger:
-    """`upos_of` holds the tag set, commonest first. With no tags, it gives jieba's in CTB's names."""
+    """`upos_of` holds the tag set, commonest first. With no tags, it gives the language's guesses."""
 
-    def __init__(self, upos_of: Mapping[str, str], weights: Weights, transitions: np.ndarray) -> None:
+    def __init__(
+        self, language: Language, upos_of: Mapping[str, str], weights: Weights, transitions: np.ndarray
+    ) -> None:
+        self.language = language
         self.upos_of = dict(upos_of)
         self._weights = weights
         self._transitions = transitions.astype(np.float32)
@@ -33,33 +30,33 @@ class Tagger:
         self._labels = {tag: label for label, tag in enumerate(upos_of)}
 
     @classmethod
-    def train(cls, sequences: Sequence[Sequence[Token]], seed: int) -> Tagger:
+    def train(cls, language: Language, sequences: Sequence[Sequence[Token]], seed: int) -> Tagger:
         """Learn from the tokens that have a tag."""
         tagged = ([token for token in sequence if token.tag != "_"] for sequence in sequences)
         sequences = [sequence for sequence in tagged if sequence]
         if not sequences:
-            return cls({}, Weights.pruned(np.zeros(0, np.int32), np.zeros((0, 0))), np.zeros((0, 0)))
+            return cls(
+                language, {}, Weights.pruned(np.zeros(0, np.int32), np.zeros((0, 0))), np.zeros((0, 0))
+            )
         tokens = [token for sequence in sequences for token in sequence]
         upos_of = learn_upos(tokens)
         labels = {tag: label for label, tag in enumerate(upos_of)}
-        words = Words(sequences)
-        features = words.features(words.repeats())
+        words = language.describe(sequences)
+        features = words.features(learning=True)
         keys, rows = np.unique(features, return_inverse=True)
         rows = rows.reshape(features.shape).astype(np.int32)
         gold = np.array([labels[token.tag] for token in tokens], np.int64)
-        weights, transitions = train_chain(rows, _priors(words, labels), gold, words.firsts, seed)
-        return cls(upos_of, Weights.pruned(keys, weights), transitions.astype(np.float16))
+        weights, transitions = train_chain(rows, words.priors(upos_of), gold, words.firsts, seed)
+        return cls(language, upos_of, Weights.pruned(keys, weights), transitions.astype(np.float16))
 
     def tag(self, sequences: Sequence[Sequence[Token]]) -> None:
         """Tag the tokens whose tag is `_`. The tags of the others are context."""
         tokens = [token for sequence in sequences for token in sequence]
         if not tokens:
             return
-        words = Words(sequences)
+        words = self.language.describe(sequences)
         if self._tags:
-            scores = self._weights.scores(words.features(np.zeros(len(tokens), np.bool_))) + _priors(
-                words, self._labels
-            )
+            scores = self._weights.scores(words.features(learning=False)) + words.priors(self.upos_of)
             for item, token in enumerate(tokens):
                 if token.tag in self._labels:
                     scores[item] = -_CERTAIN
@@ -68,8 +65,7 @@ class Tagger:
                 self._tags[label] for label in best_labels(scores, self._transitions, words.firsts).tolist()
             ]
         else:
-            codes = zip(words.dictionary_tags.tolist(), tokens, strict=True)
-            tags = [_CTB_OF_CODE.get(code) or TAGS_OF_KIND[token.kind][0] for code, token in codes]
+            tags = words.guesses()
         for token, tag in zip(tokens, tags, strict=True):
             if token.tag == "_":
                 token.tag = tag
@@ -96,7 +92,7 @@ class Tagger:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Tagger:
+    def from_arrays(cls, language: Language, arrays: Arrays) -> Tagger:
         tags, upos = checked_names(arrays, "tags"), checked_names(arrays, "upos")
         if len(set(tags)) != len(tags):
             refuse("tags", "holds a tag twice")
@@ -104,14 +100,8 @@ class Tagger:
             refuse("upos", "does not give a universal tag for each tag")
         transitions = checked(arrays, "transitions", np.float16, len(tags), len(tags))
         return cls(
-            dict(zip(tags, upos, strict=True)), Weights.from_arrays(arrays, "tag", len(tags)), transitions
+            language,
+            dict(zip(tags, upos, strict=True)),
+            Weights.from_arrays(arrays, "tag", len(tags)),
+            transitions,
         )
-
-
-def _priors(words: Words, labels: Mapping[str, int]) -> np.ndarray:
-    priors = np.zeros((len(words.dictionary_tags), len(labels)), np.float32)
-    for code, tag in _CTB_OF_CODE.items():
-        if tag in labels:
-            priors[words.dictionary_tags == code, labels[tag]] = _DICTIONARY_LEAD
-    priors[words.numeric_items] *= _NUMERIC_LEAD / _DICTIONARY_LEAD
-    return priors

@@ -33,6 +33,24 @@ _CTB_BY_UPOS = {
 }
 UPOS = frozenset(_CTB_BY_UPOS)
 UPOS_OF_CTB = _inverted(_CTB_BY_UPOS)
+# The English Penn Treebank's tags, less those that mean the same in CTB.
+_UPOS_OF_PENN = _inverted(
+    {
+        "ADJ": "JJR JJS",
+        "ADP": "IN RP",
+        "ADV": "RB RBR RBS WRB",
+        "AUX": "MD",
+        "DET": "PDT WDT",
+        "INTJ": "UH",
+        "NOUN": "NNS",
+        "PART": "POS TO",
+        "PRON": "EX PRP PRP$ WP WP$",
+        "PROPN": "NNP NNPS",
+        "PUNCT": ". , : `` '' -LRB- -RRB- HYPH NFP",
+        "SYM": "$ #",
+        "VERB": "VB VBD VBG VBN VBP VBZ",
+    }
+)
 
 CTB_OF_JIEBA = _inverted(
     {
@@ -77,7 +95,7 @@ TAGS_OF_KIND = {
 
 
 def usual_upos(tag: str) -> str:
-    return tag if tag in UPOS else UPOS_OF_CTB.get(tag, "X")
+    return tag if tag in UPOS else UPOS_OF_CTB.get(tag) or _UPOS_OF_PENN.get(tag, "X")
 
 
 def learn_upos(tokens: Iterable[Token]) -> dict[str, str]:

@@ -1,13 +1,15 @@
-"""Posts to tokens: the scanner finds what has a shape, and the segmenter cuts the Chinese between."""
+"""Posts to tokens: a scanner finds what has a shape, and the segmenter cuts any Chinese between."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.text.candidates import unit_of
+from proppr_parse.text.english_scanner import english_kind, scan_english
 from proppr_parse.text.graphemes import skeleton
 from proppr_parse.text.kinds import kind_of
 from proppr_parse.text.scanner import HAN, Piece, scan
@@ -45,6 +47,16 @@ def tokenize(texts: Sequence[str], segmenter: Segmenter, user_words: UserWords) 
                 )
         tokenized.append(tokens)
     return tokenized
+
+
+def tokenize_english(text: str, joined: frozenset[str], user_words: UserWords) -> list[Token]:
+    stand_ins, offsets = skeleton(text)
+    tokens = []
+    for first, stop, kind in user_words.scan(stand_ins, partial(scan_english, joined=joined)):
+        start, end = offsets[first], offsets[stop]
+        form = text[start:end]
+        tokens.append(Token(form, start=start, end=end, kind=english_kind(form) if kind == "word" else kind))
+    return tokens
 
 
 def _gather_runs(text: str, pieces: list[Piece]) -> list[_Run | Piece]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import regex
@@ -91,8 +91,8 @@ class UserWords:
             lengths.setdefault(word[0], set()).add(len(word))
         self._lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
 
-    def scan(self, text: str) -> list[Piece]:
-        """As `scanner.scan`, with each user word as a finished piece of kind `word`."""
+    def scan(self, text: str, scan: Callable[[str], list[Piece]] = scan) -> list[Piece]:
+        """As `scan`, with each user word as a finished piece of kind `word`."""
         pieces = scan(text)
         if not self.words:
             return pieces
