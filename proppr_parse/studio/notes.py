@@ -88,7 +88,7 @@ def _constraint_on(choice: Choice, head: int) -> str:
 def _harm_of(choice: Choice, head: int) -> str:
     """What would be wrong with the tree if this one arc were swapped in."""
     heads, names = choice.heads, choice.scene.names
-    if head == 0:
+    if head == 0 and choice.scene.parser.passes.settings.roots == "one":
         return f"the tree has one root, and that is {names[heads.index(0) + 1]}"
     above = head
     for _ in heads:

@@ -14,6 +14,7 @@ from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.errors import InputError
 from proppr_parse.files import FilePath, check_writable
+from proppr_parse.parser.pipeline import Parser
 from proppr_parse.studio.documents import is_installed, open_document
 from proppr_parse.studio.wording import token_name
 from proppr_parse.text.punctuation import attach_asides
@@ -38,6 +39,7 @@ class OwnTrees:
     def add(self, tree: Sentence) -> list[str]:
         """Append the tree, in place of one with the same words that was saved here before."""
         document = open_document(self.path, self._encoding)
+        self.read()  # a file that is no treebank is refused before it is written to
         # Whole blocks of the file's own text are kept, so nothing else in it is rewritten.
         blocks = re.split(r"(?<=\n\n)", document.text)
         kept = "".join(block for block in blocks if f"# sent_id = {tree.id}\n" not in block)
@@ -65,13 +67,14 @@ def with_heads(parsed: Sentence, corrections: dict[int, int], kinds: Collection[
     return replace(parsed, tokens=tokens)
 
 
-def why_no_tree(sentence: Sentence, kinds: Collection[str]) -> str | None:
+def why_no_tree(sentence: Sentence, parser: Parser) -> str | None:
+    kinds = parser.analyzer.parsed_kinds
     heads = {n: token.head or 0 for n, token in enumerate(sentence.tokens, 1) if token.kind in kinds}
     roots = [word for word, head in heads.items() if head == 0]
     if not heads:
         return "The post has no words."
-    if len(roots) > 1:
-        return f"A tree has one root, but here there are {len(roots)}: {_names(sentence, roots)}."
+    if len(roots) > 1 and parser.model.settings.roots == "one":
+        return f"A tree has one root, but this has several: {_names(sentence, roots)}."
     for start in heads:
         path = [start]
         while path[-1] and heads[path[-1]] not in path:
@@ -82,10 +85,11 @@ def why_no_tree(sentence: Sentence, kinds: Collection[str]) -> str | None:
     return None
 
 
-def treebank_form(sentence: Sentence, kinds: Collection[str]) -> Sentence:
+def treebank_form(sentence: Sentence, parser: Parser) -> Sentence:
     """Just the parsed tokens. A model would take the others for kinds that the treebank annotates."""
-    if fault := why_no_tree(sentence, kinds):
+    if fault := why_no_tree(sentence, parser):
         raise InputError(fault)
+    kinds = parser.analyzer.parsed_kinds
     words = {number: token for number, token in enumerate(sentence.tokens, 1) if token.kind in kinds}
     places = {number: place for place, number in enumerate((0, *words))}
     text, tokens, last_end = "", [], None

@@ -41,6 +41,7 @@ def as_page(explanation: Explanation) -> str:
         tree=Markup(draw_tree(sentence, asked, token)),
         explanation=as_fragment(explanation),
         model=sentence.model,
+        has_rival=explanation.asked not in (None, explanation.head),
     )
 
 

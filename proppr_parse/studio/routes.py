@@ -101,7 +101,7 @@ def parse() -> Json:
         "run": run.number,
         "tokens": tokens,
         "svg": draw_tree(sentence),
-        "fault": why_no_tree(sentence, kinds),
+        "fault": why_no_tree(sentence, run.parser),
     }
 
 
@@ -110,7 +110,7 @@ def keep() -> Json:
     run = _bench().latest()
     if _field("run", int) != run.number:
         raise ChangedMeanwhile("a new run has parsed this post again; look its arcs over first")
-    tree = treebank_form(_corrected(run)[1], run.parser.analyzer.parsed_kinds)
+    tree = treebank_form(_corrected(run)[1], run.parser)
     return {"notices": _bench().keep_tree(tree)}
 
 

@@ -39,7 +39,8 @@ class RuleFiles:
             raise InputError("the studio edits a file, so it cannot read rules from standard input")
         self.main, self._config, self._encoding = find_rules(given), config, encoding
         self._is_shipped = self.main != Path(given)
-        self._opened_on = {self.path_of(name).resolve() for name in self.program().sources}
+        self._names = set(self.program().sources)
+        self._opened_on = {self.path_of(name).resolve() for name in self._names}
 
     def program(self) -> Program:
         return load_rules(self.main, self._encoding)
@@ -55,7 +56,12 @@ class RuleFiles:
         return shipped if not os.path.exists(own) and os.path.exists(shipped) else own  # noqa: PTH110
 
     def documents(self) -> dict[str, Document]:
-        return {name: open_document(self.path_of(name), self._encoding) for name in self.program().sources}
+        names = self.program().sources
+        self._names.update(names)  # an edit can still be saved after its file's include is gone
+        return {name: self.document(name) for name in names}
+
+    def document(self, name: str) -> Document:
+        return open_document(self.path_of(name), self._encoding)
 
     def why_read_only(self, name: str) -> str | None:
         path = self.path_of(name)
@@ -68,12 +74,13 @@ class RuleFiles:
 
     def save(self, edits: Mapping[str, Edit]) -> list[str]:
         """Nothing is written unless every file may be, and is as the editor last saw it. Returns notices."""
-        documents = self.documents()
+        documents = {}
         for name, edit in edits.items():
-            if name not in documents:
-                raise InputError("this is not one of the rule files; include it, and save, first", name)
+            if name not in self._names:
+                raise InputError("this is not one of the rule files", name)
             if reason := self.why_read_only(name):
                 raise InputError(reason, name)
+            documents[name] = self.document(name)
             if documents[name].version != edit.version:
                 raise ChangedMeanwhile("the file has changed on disk, so it was not saved", name)
         changed = {name: edit.text for name, edit in edits.items() if edit.text != documents[name].text}
@@ -82,7 +89,7 @@ class RuleFiles:
     def faults(self, unsaved: Mapping[str, str]) -> list[InputError]:
         """What `check` would say if these texts were saved."""
         try:
-            program = program_from_sources(_Sources(self, unsaved, self._encoding))
+            program = program_from_sources(_Sources(self, unsaved))
             check_rules(program, self.lexicons(self.settings()).relations)
         except InputError as error:
             return faults_of(error)
@@ -96,12 +103,12 @@ def faults_of(error: InputError) -> list[InputError]:
 class _Sources(dict[str, str]):
     """Unsaved texts, and any other file as it is on disk."""
 
-    def __init__(self, files: RuleFiles, unsaved: Mapping[str, str], encoding: str | None) -> None:
-        self._files, self._encoding = files, encoding
+    def __init__(self, files: RuleFiles, unsaved: Mapping[str, str]) -> None:
+        self._files = files
         super().__init__({files.main.name: self[files.main.name], **unsaved})
 
     def __contains__(self, name: object) -> bool:
         return super().__contains__(name) or os.path.isfile(self._files.path_of(str(name)))  # noqa: PTH113
 
     def __missing__(self, name: str) -> str:
-        return open_document(self._files.path_of(name), self._encoding).text
+        return self._files.document(name).text

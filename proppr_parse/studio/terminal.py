@@ -85,7 +85,9 @@ def _proofs(sentence: Sentence, candidate: Candidate) -> Iterator[list[str]]:
         rows: list[Row] = [("chance", "step", "weight", "")]
         for step in proof.steps:
             rows.append((score_text(step.chance), step.goal, "", f"{step.file}:{step.line}"))
-            rows += (("", *_feature(each)) for each in step.features if step.kind == "clause")
+            rows += (
+                ("", *_feature(each)) for each in step.features if step.kind == "clause" or each.value != 1
+            )
         if proof.followed < 1:
             rows.append((score_text(proof.followed), "the share that push followed", "", ""))
         yield [f"Proof {number} of {name} gives {score_text(proof.score)}:", *_table(rows)]

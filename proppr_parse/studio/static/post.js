@@ -5,6 +5,7 @@ import { ask, latestOnly } from "./server.js";
 import { run, runs, treebank, watch } from "./training.js";
 import { clickedToken, select, showWhy } from "./why.js";
 
+const MOST_FILLED_AHEAD = 150; // a menu of every word for every word would stall a very long post
 const parse = latestOnly("parse");
 
 let post = null;
@@ -54,7 +55,10 @@ function show(answer) {
 function arcRow(word, choices) {
   const option = (head) => new Option(nameOf(head), head, false, head === word.head);
   const menu = element("select", { id: `head-${word.number}`, ariaLabel: `Head of ${nameOf(word.number)}` });
-  menu.append(...choices.filter((head) => head !== word.number).map(option));
+  const fill = () => menu.replaceChildren(...choices.filter((head) => head !== word.number).map(option));
+  if (choices.length <= MOST_FILLED_AHEAD) fill();
+  else menu.append(option(word.head));
+  menu.onfocus = () => menu.length === 1 && fill();
   menu.onchange = () => correct(word.number, Number(menu.value));
   const was = word.head === word.parsedHead ? "" : `was ${nameOf(word.parsedHead)}`;
   return element(

@@ -11,6 +11,11 @@ export function select(picture, token) {
   for (const part of picture.querySelectorAll("[data-token]")) {
     part.classList.toggle("selected", Number(part.dataset.token) === token);
   }
+  const word = picture.querySelector(".word.selected")?.getBoundingClientRect();
+  const view = picture.getBoundingClientRect();
+  if (word && (word.left < view.left || word.right > view.right)) {
+    picture.scrollLeft += word.left - view.left - view.width / 2;
+  }
 }
 
 export function clickedToken(event) {
