@@ -31,6 +31,10 @@ def train(
     prover: Annotated[str | None, typer.Option(help="auto, exact or push.")] = None,
     loss: Annotated[str | None, typer.Option(help="normalized, or the paper's posneg.")] = None,
     epochs: Annotated[int | None, typer.Option(help="Passes over the trees.")] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A Hugging Face encoder or its folder, for rules/neural.ppr."),
+    ] = None,
     seed: options.Seed = None,
     other: options.Set = None,
     jobs: options.Jobs = None,
@@ -46,7 +50,7 @@ def train(
     check_writable(output)
     options.refuse_to_replace("the model", output, [rules, dev, config, *(train_files or ()), *(facts or ())])
     named = {"squash": squash, "prover": prover, "loss": loss, "epochs": epochs, "seed": seed, "facts": facts}
-    flags = options.flags(other, **named)
+    flags = options.flags(other, **named, encoder=encoder)
     with options.progress() as watcher:
         model = train_model(
             rules,

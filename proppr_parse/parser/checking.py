@@ -51,11 +51,13 @@ def check_parser_rules(
 
     program = load_rules(rules_path, encoding)
     facts: Relations = {}
-    if lexicons := load_settings(find_rules(rules_path), config, flags, encoding).facts:
+    settings = load_settings(find_rules(rules_path), config, flags, encoding)
+    if lexicons := settings.facts:
         from proppr_parse.parser.lexicons import read_lexicons
 
         facts = read_lexicons(lexicons, encoding).relations
     check_rules(program, facts)
+    check_encoder(program, settings.encoder)
     return program
 
 
@@ -67,6 +69,22 @@ def check_rules(program: Program, facts: Relations) -> None:
         faults += errors.faults
     if faults:
         raise RuleErrors(faults)
+
+
+def check_encoder(program: Program, encoder: str) -> None:
+    """Rules that read an encoder need one, and other rules would only wait for it."""
+    used = built_ins_used(program, p.EDGE, p.DRAFT, p.FORBID, p.FORCE, p.RELATION).intersection(p.ENCODER)
+    if used and not encoder:
+        goal = next(goal for clause in program.clauses for goal in clause.goals if goal.signature in used)
+        raise goal.place.fault(
+            f"{goal.signature.name} needs an encoder; give one, as in --encoder google-bert/bert-base-chinese"
+        )
+    if encoder and not used:
+        names = ", ".join(signature.name for signature in p.ENCODER)
+        raise InputError(
+            f"the encoder {encoder} would go unused, as the rules call none of {names}; "
+            "leave it out, or start from rules/neural.ppr"
+        )
 
 
 def queries_of(program: Program) -> list[tuple[str, Pattern]]:

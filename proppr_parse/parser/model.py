@@ -23,6 +23,7 @@ from proppr_parse.errors import InputError, ModelError
 from proppr_parse.files import FilePath, atomic_output
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, Symbols
+from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser.settings import Settings, settings_from
 from proppr_parse.text.analyzer import Analyzer
 
@@ -46,6 +47,7 @@ class Model:
     projective: bool
     labels: tuple[str, ...] = ()
     training: dict[str, Any] = field(default_factory=dict)
+    scorer: StoredScorer | None = None
 
     @cached_property
     def content(self) -> bytes:
@@ -72,6 +74,9 @@ class Model:
         for number, table in enumerate(lexicons.values()):
             parts = {"rows": table.rows, "weights": table.weights, "sources": table.row_source}
             arrays |= {f"lexicon/{number}/{name}": part for name, part in parts.items() if part is not None}
+        if self.scorer:
+            header["scorer"] = self.scorer.header()
+            arrays |= self.scorer.arrays()
         return pack_archive(header, arrays)
 
     @cached_property
@@ -157,7 +162,8 @@ def _model_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
         name[len("analyzer/") :]: array for name, array in arrays.items() if name.startswith("analyzer/")
     }
     about = bool(header["projective"]), tuple(_texts(header["labels"])), dict(header["training"])
-    return Model(sources, settings, lexicons, weights, Analyzer.from_arrays(analyzer), *about)
+    scorer = StoredScorer.read(header["scorer"], arrays) if settings.encoder else None
+    return Model(sources, settings, lexicons, weights, Analyzer.from_arrays(analyzer), *about, scorer)
 
 
 def _lexicon(arrays: dict[str, np.ndarray], name: str, sources: list[list[str]], symbols: Symbols) -> Table:

@@ -16,6 +16,8 @@ from proppr_parse.engine.settings import require, require_choice, thread_count
 from proppr_parse.errors import InputError, ModelError
 from proppr_parse.files import FilePath
 from proppr_parse.logic.loader import program_from_sources
+from proppr_parse.neural.extra import require_extra
+from proppr_parse.neural.facts import add_neural_facts
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes
@@ -31,6 +33,7 @@ Post = str | Sequence[str] | Sentence
 DECODERS = ("tree", "greedy")
 
 _BATCH_SIZE = 8000  # characters or tokens
+_ENCODER_BATCH_SIZE = 400  # an encoder is slow, so even a short file is worth sharing among threads
 
 
 class Analysis(NamedTuple):
@@ -75,6 +78,14 @@ class Parser:
         self.passes = Passes(program_from_sources(model.sources), lexicons, model.settings, model.projective)
         if any(self.passes.defines(query) and query.name not in self.weights for query in (p.DRAFT, p.EDGE)):
             raise ModelError("the model is damaged: a pass has no weights")
+        if self.passes.wanted.intersection(p.ENCODER) and not model.scorer:
+            raise ModelError("the model is damaged: it has no arc scorer")
+        self.scorer = None
+        if model.scorer:
+            require_extra()
+            from proppr_parse.neural.scorer import Scorer
+
+            self.scorer = Scorer.load(model.scorer)
 
     def with_user_words(self, words: FilePath | Iterable[str], encoding: str | None = None) -> Parser:
         """A copy that keeps these words whole. They come from a dictionary file, or a list."""
@@ -124,7 +135,8 @@ class Parser:
             return sentences, self._attach(sentences, decoder == "greedy", top_heads, roots)
 
         total = _Tally()
-        batches = _batches([posts] if isinstance(posts, str | Sentence) else posts)
+        batch_size = _ENCODER_BATCH_SIZE if self.scorer else _BATCH_SIZE
+        batches = _batches([posts] if isinstance(posts, str | Sentence) else posts, batch_size)
         for sentences, tally in ordered_map(work, batches, thread_count(jobs)):
             total.add(tally)
             yield from sentences
@@ -147,6 +159,8 @@ class Parser:
             Sentence([t for t in s.tokens if t.kind in kinds], None, s.id, s.file, s.line) for s in sentences
         ]
         batch = passes.begin(words)
+        if self.scorer:
+            add_neural_facts(batch.facts, self.scorer.arcs(words, self.model.settings.tags))
         passes.constrain(batch)
         if passes.defines(p.DRAFT):
             passes.show_draft(batch, passes.arcs(p.DRAFT, batch, self.weights[p.DRAFT.name]))
@@ -200,12 +214,12 @@ def as_sentence(post: Post, number: int) -> Sentence:
     return Sentence(tokens, " ".join(post), str(number))
 
 
-def _batches(posts: Iterable[Post]) -> Iterator[list[Sentence]]:
+def _batches(posts: Iterable[Post], batch_size: int) -> Iterator[list[Sentence]]:
     batch, size = [], 0
     for number, post in enumerate(posts, 1):
         batch.append(sentence := as_sentence(post, number))
         size += 1 + (len(sentence.tokens) or len(sentence.text or ""))
-        if size >= _BATCH_SIZE:
+        if size >= batch_size:
             yield batch
             batch, size = [], 0
     if batch:

@@ -135,7 +135,15 @@ TREE = _named(
     }
 )
 
-ENCODER = _named({"neural/2": Stored(weighted=True), "neuralscore/3": _keyed_by(2)})
+# What the arc scorer over an encoder makes of the arcs that it finds likely.
+ENCODER = _named(
+    {
+        "neural/2": _keyed_by(2, weighted=True),
+        "neurallog/2": _keyed_by(2, weighted=True),
+        "neuralscore/3": _keyed_by(2),
+        "neuralrank/3": _keyed_by(2),
+    }
+)
 RELATION_NAMES = _named({"relationname/1": Stored()})
 
 BUILT_IN = {**SENTENCE, **TREE, **ENCODER, **RELATION_NAMES}

@@ -47,6 +47,8 @@ class Settings:
     roots: str = "one"
     treebank: str = "weibo"
     facts: tuple[str, ...] = ()
+    encoder: str = ""
+    encoder_epochs: int = 12
     walk: Walk = field(default_factory=Walk)
     learning: Learning = field(default_factory=Learning)
 
@@ -57,6 +59,7 @@ class Settings:
         require("prune", self.prune, self.prune >= 0, "0 or more")
         require("shortlist", self.shortlist, 0 <= self.shortlist <= 1, "from 0 to 1")
         require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
+        require("encoder_epochs", self.encoder_epochs, self.encoder_epochs > 0, "above 0")
         require_choice("tags", self.tags, ("xpos", "upos"))
         require_choice("projective", self.projective, ("auto", "yes", "no"))
         require_choice("roots", self.roots, ROOTS)
@@ -130,6 +133,8 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
             raise InputError(f"{name} is set twice", file, line)
         if name == "facts":
             value = [str(file.parent / str(item)) for item in ([value] if isinstance(value, str) else value)]
+        if name == "encoder" and value and isinstance(value, str) and (file.parent / value).is_dir():
+            value = str(file.parent / value)
         entries[name] = value, file, line
     version, _, version_line = entries.pop("format", (FORMAT_VERSION, file, None))
     if str(version) != str(FORMAT_VERSION):
@@ -140,6 +145,8 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
 def _converted(name: str, value: object, like: object) -> object:
     if isinstance(like, tuple) and isinstance(value, list | tuple):
         return tuple(map(str, value))
+    if name == "encoder" and isinstance(value, Path):
+        value = str(value)
     if name == "projective":
         value = {"true": "yes", "false": "no"}.get(str(value).lower(), value)
     wanted = {int: "a whole number", float: "a number", str: "a word", tuple: "a list"}[type(like)]

@@ -20,8 +20,11 @@ from proppr_parse.files import FilePath
 from proppr_parse.logic.relations import SEQUENCE_SOURCE
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import BUILTIN, FIRST_ITEM, RESTART, TRUE_LOOP
+from proppr_parse.neural.extra import require_extra
+from proppr_parse.neural.facts import add_neural_facts
+from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser.checking import check_rules, find_rules, load_rules
+from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
 from proppr_parse.parser.lexicons import read_lexicons
 from proppr_parse.parser.model import Model, edge_function
 from proppr_parse.parser.passes import Batch, Passes, note_problems
@@ -100,7 +103,8 @@ def fit_model(
     weights = {query.name: fit.weights.over(kept.symbols) for query, fit in learned.items()}
     record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
     record["treebank"] = {"trees": len(train), "tokens": words}
-    return Model(program.sources, settings, kept, weights, analyzer, projective, trainer.labels, record)
+    about = projective, trainer.labels, record
+    return Model(program.sources, settings, kept, weights, analyzer, *about, trainer.scorer)
 
 
 class Lesson(NamedTuple):
@@ -142,6 +146,7 @@ def _set_out(
     jobs: int | None,
     watcher: Watcher | None,
 ) -> tuple[_Trainer, Analyzer, list[_Example], list[_Example]]:
+    check_encoder(program, settings.encoder)
     analyzer = analyzer_for(treebank.train)
     train, dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
     analyzer.tag(example.tree for example in (*train, *dev))
@@ -151,6 +156,8 @@ def _set_out(
     trainer = _Trainer(
         Passes(program, lexicons.copy(), settings, projective), jobs, watcher or (lambda _: None)
     )
+    if settings.encoder:
+        trainer.add_neural_arcs(train, dev)
     return trainer, analyzer, train, dev
 
 
@@ -158,6 +165,7 @@ def _set_out(
 class _Example:
     tree: Sentence
     draft: Arcs | None = None
+    neural: Arcs | None = None
 
 
 class _Fit(NamedTuple):
@@ -170,6 +178,7 @@ class _Trainer:
     def __init__(self, passes: Passes, jobs: int | None, watcher: Watcher) -> None:
         self.passes, self.settings, self.jobs, self.watcher = passes, passes.settings, jobs, watcher
         self.labels: tuple[str, ...] = ()
+        self.scorer: StoredScorer | None = None
         # Looking a fact up is no evidence for an arc, so those edges stay as strong as the restart edge.
         relations = passes.prover.relations.values()
         sources = {source for relation in relations for source in getattr(relation, "sources", ())}
@@ -196,6 +205,21 @@ class _Trainer:
             task = f"held-out drafts {fold + 1}/{folds}"
             self._add_drafts(held_out, self._fit(p.DRAFT, rest or held_out, [], fit.epoch, task).weights)
         self._add_drafts(dev, fit.weights)
+
+    def add_neural_arcs(self, train: list[_Example], dev: list[_Example]) -> None:
+        require_extra()
+        from proppr_parse.neural.training import train_scorer
+
+        self.scorer, arcs = train_scorer(
+            [example.tree for example in train],
+            [example.tree for example in dev],
+            self.settings,
+            self.passes.projective,
+            self.jobs,
+            lambda task, done, total: self.watcher(Progress(task, done, total)),
+        )
+        for example, own in zip((*train, *dev), arcs, strict=True):
+            example.neural = own
 
     def find_labels(self, train: list[_Example]) -> bool:
         labels = {token.deprel for example in train for token in example.tree.tokens if token.head}
@@ -273,6 +297,8 @@ class _Trainer:
 
     def _batch(self, query: Signature, examples: list[_Example]) -> Batch:
         batch = self.passes.begin([example.tree for example in examples], learning=True)
+        if self.scorer:
+            add_neural_facts(batch.facts, Arcs.join([each.neural for each in examples if each.neural]))
         self.passes.constrain(batch)
         if query == p.RELATION:
             self.passes.show_tree(batch, _gold_heads(batch), self.labels)

@@ -1,0 +1,3 @@
+# Settings for neural.ppr. docs/neural.md describes them.
+encoder: google-bert/bert-base-chinese
+squash: exp
