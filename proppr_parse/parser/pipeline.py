@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import copy
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +36,7 @@ Post = str | Sequence[str] | Sentence
 DECODERS = ("tree", "greedy")
 
 _BATCH_SIZE = 8000  # characters or tokens
+_FOREIGN_SHARE = 0.25  # fewer new tags are rare ones, and more are another tag set
 _ENCODER_BATCH_SIZE = 400  # an encoder is slow, so even a short file is worth sharing among threads
 
 
@@ -50,14 +54,26 @@ class _Tally:
     empty: int = 0
     cut_short: int = 0
     first_cut: list[Problem] = field(default_factory=list)
+    tags: Counter[str] = field(default_factory=Counter)
 
     def add(self, other: _Tally) -> None:
         self.unproved += other.unproved
         self.empty += other.empty
         self.cut_short += other.cut_short
         self.first_cut = self.first_cut or other.first_cut
+        self.tags += other.tags
 
-    def report(self) -> None:
+    def report(self, known_tags: Collection[str]) -> None:
+        foreign = [tag for tag, _ in self.tags.most_common() if tag not in known_tags]
+        if (
+            known_tags
+            and (count := sum(map(self.tags.__getitem__, foreign))) > _FOREIGN_SHARE * self.tags.total()
+        ):
+            log.warning(
+                "Tokens with a tag that the model never saw, such as %s: %d. "
+                "To have the model tag them, write _ in columns 4 and 5.",
+                *(foreign[0], count),
+            )
         if self.empty:
             log.warning("Posts with no visible characters, and so no tree: %d", self.empty)
         if self.unproved:
@@ -140,7 +156,7 @@ class Parser:
         for sentences, tally in ordered_map(work, batches, thread_count(jobs)):
             total.add(tally)
             yield from sentences
-        total.report()
+        total.report(self.analyzer.tagger.upos_of)
 
     def prepare(self, sentences: list[Sentence], split: bool = False) -> list[Sentence]:
         """Give the sentences what tokens, kinds and tags they lack, in place."""
@@ -159,6 +175,8 @@ class Parser:
             Sentence([t for t in s.tokens if t.kind in kinds], None, s.id, s.file, s.line) for s in sentences
         ]
         batch = passes.begin(words)
+        if batch.facts.wants_guesses:
+            batch.facts.add_guesses(chain.from_iterable(self.analyzer.guess_tags(words)))
         if self.scorer:
             add_neural_facts(batch.facts, self.scorer.arcs(words, self.model.settings.tags))
         passes.constrain(batch)
@@ -184,7 +202,8 @@ class Parser:
             if len(words.tokens) < len(sentence.tokens):
                 _restore_asides(sentence.tokens, self.analyzer.parsed_kinds)
         empty = sum(not sentence.tokens for sentence in sentences)
-        return _Tally(int((confidences == 0).sum()), empty, len(batch.cut_short), batch.cut_short[:1])
+        tags = Counter(map(attrgetter("upos" if self.model.settings.tags == "upos" else "tag"), tokens))
+        return _Tally(int((confidences == 0).sum()), empty, len(batch.cut_short), batch.cut_short[:1], tags)
 
     def _labels(self, analysis: Analysis, greedy: bool) -> list[str]:
         batch, arcs, heads = analysis

@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from proppr_parse import __version__, resources
 from proppr_parse.corpus.conll import read_treebank
@@ -20,6 +22,7 @@ from proppr_parse.parser.model import FORMAT_VERSION, pack_archive, unpack_archi
 from proppr_parse.parser.settings import Settings
 from proppr_parse.text import analyzer as text
 from proppr_parse.text.languages import language_of
+from proppr_parse.text.stored import Arrays
 from proppr_parse.text.tagsets import UPOS
 
 log = logging.getLogger(__name__)
@@ -54,20 +57,36 @@ def choose_treebank(
 
 
 def analyzer_for(sentences: list[Sentence]) -> text.Analyzer:
-    """Rules do not affect the segmenter and tagger, so those are trained once for each treebank."""
+    def train() -> Arrays:
+        log.info("Training the segmenter and the tagger, once for this treebank")
+        return text.Analyzer.train(sentences).to_arrays()
+
+    return text.Analyzer.from_arrays(_cached("analyzer", sentences, train))
+
+
+def held_out_tags(sentences: list[Sentence]) -> list[list[str]]:
+    """Each word's tag from a tagger that never saw its sentence."""
+
+    def tag() -> Arrays:
+        return {"tags": np.array([tag for tags in text.held_out_tags(sentences) for tag in tags])}
+
+    tags = iter(_cached("tags", sentences, tag)["tags"].tolist())
+    return [[next(tags) for _ in sentence.tokens] for sentence in sentences]
+
+
+def _cached(name: str, sentences: list[Sentence], make: Callable[[], Arrays]) -> Arrays:
+    """Rules do not affect the segmenter and tagger, so their work is done once for each treebank."""
     words = [[(token.form, token.tag, token.upos) for token in sentence.tokens] for sentence in sentences]
     origin = [__version__, text.FORMAT_VERSION, language_of(sentences).name, words]
-    key = hashlib.sha256(json.dumps(origin).encode()).hexdigest()[:32]
-    path = cache_folder() / f"analyzer-{key}.zip"
+    path = cache_folder() / f"{name}-{hashlib.sha256(json.dumps(origin).encode()).hexdigest()[:32]}.zip"
     with suppress(OSError, InputError):
-        return text.Analyzer.from_arrays(unpack_archive(path.read_bytes())[1])
-    log.info("Training the segmenter and the tagger, once for this treebank")
-    arrays = text.Analyzer.train(sentences).to_arrays()
+        return unpack_archive(path.read_bytes())[1]
+    arrays = make()
     with suppress(OSError, InputError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_output(path, binary=True) as stream:
             stream.write(pack_archive({"format": FORMAT_VERSION, "release": __version__}, arrays))
-    return text.Analyzer.from_arrays(arrays)
+    return arrays
 
 
 def _read(path: FilePath, settings: Settings, encoding: str | None) -> list[Sentence]:
@@ -81,4 +100,17 @@ def _read(path: FilePath, settings: Settings, encoding: str | None) -> list[Sent
                     cause = f"{token.upos} is not a universal tag; to use column 5, set `tags: xpos`"
                     raise InputError(cause, sentence.file, token.line)
             sentence.tokens = [replace(token, tag=token.upos) for token in sentence.tokens]
+    else:
+        _note_mixed_tags(sentences)
     return sentences
+
+
+def _note_mixed_tags(sentences: list[Sentence]) -> None:
+    """A blank in column 5 is filled from column 4, which mixes two tag sets unless all are blank."""
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    borrowed = [token for token in tokens if token.columns and token.columns[4] == "_" and token.tag in UPOS]
+    if borrowed and any(token.tag not in UPOS and token.tag != "_" for token in tokens):
+        log.warning(
+            f"{sentences[0].file}:{borrowed[0].line}: column 5 is blank for {len(borrowed):,} of "
+            f"{len(tokens):,} tokens, so two tag sets are mixed; to use column 4 alone, set `tags: upos`"
+        )
