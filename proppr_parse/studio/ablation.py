@@ -12,7 +12,7 @@ from proppr_parse.errors import InputError
 from proppr_parse.logic.ablation import clauses_named, rule_name, without
 from proppr_parse.logic.syntax import Program
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser.checking import check_rules
+from proppr_parse.parser.checking import built_ins_used, check_rules
 from proppr_parse.parser.training import Watcher
 from proppr_parse.parser.training_data import Treebank
 from proppr_parse.studio.comparison import compare
@@ -22,6 +22,7 @@ from proppr_parse.studio.experiment import Experiment
 log = logging.getLogger(__name__)
 
 _HELD_OUT_PARTS = 5
+_HEAD_QUERIES = frozenset({p.EDGE, p.DRAFT, p.FORBID, p.FORCE})
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,7 @@ class Ablation:
 
 def removable_rules(program: Program) -> list[str]:
     """A name for each clause that bears on heads, but for the only clause of `edge` or `draft`."""
-    queries = {p.EDGE, p.DRAFT, p.FORBID, p.FORCE}
-    used = queries.union(*map(program.reachable, queries))
+    used = _HEAD_QUERIES.union(*map(program.reachable, _HEAD_QUERIES))
     used -= {query for query in (p.EDGE, p.DRAFT) if len(program.definitions.get(query, ())) == 1}
     return [rule_name(program, clause) for clause in program.clauses if clause.head.signature in used]
 
@@ -90,4 +90,7 @@ def _run_without(
 ) -> np.ndarray:
     smaller = without(experiment.program, names)
     check_rules(smaller, experiment.lexicons.relations)
-    return replace(experiment, program=smaller).run(treebank, treebank.dev, title, watcher)
+    settings = experiment.settings
+    if built_ins_used(smaller, *_HEAD_QUERIES, p.RELATION).isdisjoint(p.ENCODER):
+        settings = replace(settings, encoder="")  # training refuses an encoder that no rule reads
+    return replace(experiment, program=smaller, settings=settings).run(treebank, treebank.dev, title, watcher)

@@ -106,7 +106,7 @@ def _cover(
     heads = np.array([token.head for token in tokens], np.int32)
     if query == p.RELATION:
         asked = probe.label_queries(
-            batch, heads, [token.deprel if token.head else "root" for token in tokens]
+            batch, heads, ["root" if not t.head and t.deprel == "_" else t.deprel for t in tokens]
         )
     else:
         asked = probe.head_queries(query, batch, heads)
