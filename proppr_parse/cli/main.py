@@ -24,6 +24,7 @@ from proppr_parse.cli import (
     explain,
     features,
     gfl,
+    lexicon,
     parse,
     studio,
     train,
@@ -46,6 +47,7 @@ app.command()(compare.compare)
 app.command()(ablate.ablate)
 app.command()(crossval.crossval)
 app.command()(features.features)
+app.command()(lexicon.lexicon)
 app.command()(gfl.gfl)
 app.command()(explain.explain)
 app.command()(studio.studio)

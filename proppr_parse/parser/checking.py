@@ -1,4 +1,4 @@
-"""Loading and checking a parser's rule files. Without lexicons to read, nothing here loads Numba."""
+"""Loading and checking a parser's rule files. Nothing here loads Numba."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from proppr_parse.logic.loader import load_program
 from proppr_parse.logic.relations import Relations
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.parser import predicates as p
+from proppr_parse.parser.lexicons import lexicon_files, lexicon_relations
 
 
 def find_rules(path: FilePath) -> Path:
@@ -50,13 +51,9 @@ def check_parser_rules(
     from proppr_parse.parser.settings import load_settings
 
     program = load_rules(rules_path, encoding)
-    facts: Relations = {}
     settings = load_settings(find_rules(rules_path), config, flags, encoding)
-    if lexicons := settings.facts:
-        from proppr_parse.parser.lexicons import read_lexicons
-
-        facts = read_lexicons(lexicons, encoding).relations
-    check_rules(program, facts)
+    lexicons = lexicon_files(program, find_rules(rules_path), settings.facts)
+    check_rules(program, lexicon_relations(lexicons, encoding))
     check_encoder(program, settings.encoder)
     return program
 

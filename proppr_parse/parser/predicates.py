@@ -28,6 +28,7 @@ MOST_WORDS = 2500
 # The queries that a rule file can answer. Only `edge` is required.
 EDGE, DRAFT, FORBID, FORCE = (Signature(name, 2) for name in ("edge", "draft", "forbid", "force"))
 RELATION = Signature("relation", 3)
+GUESSPOS = Signature("guesspos", 2)
 HEAD_WANTED: Pattern = (None, 0)
 LABEL_WANTED: Pattern = (None, None, 0)
 
@@ -53,6 +54,7 @@ class Field(IntEnum):
     PHRASE_START = 15
     PHRASE_END = 16
     FIRST_USE = 17
+    GUESSED_POS = 18
 
 
 def _gap(radius: int, value: Callable[[int], object], to_root: str | None = None) -> Gap:
@@ -82,6 +84,7 @@ SENTENCE = _named(
     {
         "hasword/2": Column(Field.WORD),
         "haspos/2": Column(Field.POS),
+        "guesspos/2": Column(Field.GUESSED_POS),
         "haskind/2": Column(Field.KIND),
         "firstchar/2": Column(Field.FIRST_CHAR),
         "lastchar/2": Column(Field.LAST_CHAR),

@@ -59,6 +59,14 @@ class SentenceFacts(Sequences):
         self.column(field)[self.members] = values
         self.column(field)[self.anchors] = self.symbols[ROOT]
 
+    @property
+    def wants_guesses(self) -> bool:
+        return Field.GUESSED_POS in self.fields
+
+    def add_guesses(self, tags: Iterable[str]) -> None:
+        """The tagger's own tag for each word, whatever tag it came with."""
+        self.fill(Field.GUESSED_POS, self.encode(tags))
+
     def add_table(
         self, signature: Signature, *columns: np.ndarray, weights: np.ndarray | None = None
     ) -> None:

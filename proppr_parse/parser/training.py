@@ -25,11 +25,11 @@ from proppr_parse.neural.facts import add_neural_facts
 from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
-from proppr_parse.parser.lexicons import read_lexicons
+from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.model import Model, edge_function
 from proppr_parse.parser.passes import Batch, Passes, note_problems
 from proppr_parse.parser.settings import Settings, load_settings
-from proppr_parse.parser.training_data import Treebank, analyzer_for, choose_treebank
+from proppr_parse.parser.training_data import Treebank, analyzer_for, choose_treebank, held_out_tags
 from proppr_parse.parser.trees import Arcs, is_projective
 from proppr_parse.text.analyzer import Analyzer
 
@@ -66,7 +66,7 @@ def train_model(
 ) -> Model:
     program = load_rules(rules, encoding)
     settings = load_settings(find_rules(rules), config, flags, encoding)
-    lexicons = read_lexicons(settings.facts, encoding)
+    lexicons = read_lexicons(lexicon_files(program, find_rules(rules), settings.facts), encoding)
     check_rules(program, lexicons.relations)
     return fit_model(
         program, settings, choose_treebank(train, dev, settings, encoding), lexicons, jobs, watcher
@@ -156,6 +156,10 @@ def _set_out(
     trainer = _Trainer(
         Passes(program, lexicons.copy(), settings, projective), jobs, watcher or (lambda _: None)
     )
+    if p.GUESSPOS in trainer.passes.wanted:
+        guesses = held_out_tags(treebank.train) + analyzer.guess_tags(example.tree for example in dev)
+        for example, tags in zip((*train, *dev), guesses, strict=True):
+            example.guessed_tags = tags
     if settings.encoder:
         trainer.add_neural_arcs(train, dev)
     return trainer, analyzer, train, dev
@@ -164,6 +168,7 @@ def _set_out(
 @dataclass
 class _Example:
     tree: Sentence
+    guessed_tags: Sequence[str] = ()
     draft: Arcs | None = None
     neural: Arcs | None = None
 
@@ -297,6 +302,8 @@ class _Trainer:
 
     def _batch(self, query: Signature, examples: list[_Example]) -> Batch:
         batch = self.passes.begin([example.tree for example in examples], learning=True)
+        if batch.facts.wants_guesses:
+            batch.facts.add_guesses(tag for example in examples for tag in example.guessed_tags)
         if self.scorer:
             add_neural_facts(batch.facts, Arcs.join([each.neural for each in examples if each.neural]))
         self.passes.constrain(batch)

@@ -12,7 +12,7 @@ from proppr_parse.engine.facts import Facts
 from proppr_parse.files import FilePath
 from proppr_parse.logic.syntax import Program
 from proppr_parse.parser.checking import check_rules, find_rules, load_rules
-from proppr_parse.parser.lexicons import read_lexicons
+from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.training import Watcher, fit_model
@@ -39,7 +39,7 @@ class Experiment:
         """Read and check the rules and their settings, as training does."""
         program = load_rules(rules, encoding)
         settings = load_settings(find_rules(rules), config, flags, encoding)
-        lexicons = read_lexicons(settings.facts, encoding)
+        lexicons = read_lexicons(lexicon_files(program, find_rules(rules), settings.facts), encoding)
         check_rules(program, lexicons.relations)
         return cls(program, settings, lexicons, jobs)
 

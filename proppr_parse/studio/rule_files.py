@@ -13,9 +13,12 @@ from proppr_parse.errors import InputError, RuleErrors
 from proppr_parse.files import FilePath
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.logic.syntax import Program
+from proppr_parse.logic.waivers import unwaived
+from proppr_parse.logic.warnings import RuleWarning
 from proppr_parse.parser.checking import check_rules, find_rules, load_rules
-from proppr_parse.parser.lexicons import read_lexicons
+from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.settings import Settings, load_settings
+from proppr_parse.parser.warnings import parser_warnings
 from proppr_parse.studio.documents import ChangedMeanwhile, Document, is_installed, open_document
 
 _SHIPPED = (
@@ -48,8 +51,8 @@ class RuleFiles:
     def settings(self) -> Settings:
         return load_settings(self.main, self._config, encoding=self._encoding)
 
-    def lexicons(self, settings: Settings) -> Facts:
-        return read_lexicons(settings.facts, self._encoding)
+    def lexicons(self, program: Program, settings: Settings) -> Facts:
+        return read_lexicons(lexicon_files(program, self.main, settings.facts), self._encoding)
 
     def path_of(self, name: str) -> Path:
         own, shipped = self.main.parent / name, resources.RULES / name
@@ -86,14 +89,14 @@ class RuleFiles:
         changed = {name: edit.text for name, edit in edits.items() if edit.text != documents[name].text}
         return [notice for name, text in changed.items() for notice in documents[name].save(text)]
 
-    def faults(self, unsaved: Mapping[str, str]) -> list[InputError]:
+    def check(self, unsaved: Mapping[str, str]) -> tuple[list[InputError], list[RuleWarning]]:
         """What `check` would say if these texts were saved."""
         try:
             program = program_from_sources(_Sources(self, unsaved))
-            check_rules(program, self.lexicons(self.settings()).relations)
+            check_rules(program, self.lexicons(program, self.settings()).relations)
         except InputError as error:
-            return faults_of(error)
-        return []
+            return faults_of(error), []
+        return [], unwaived(program, parser_warnings(program))
 
 
 def faults_of(error: InputError) -> list[InputError]:

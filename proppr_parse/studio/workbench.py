@@ -107,7 +107,7 @@ class Workbench:
     def _train_run(self, watcher: Watcher) -> None:
         started = time.perf_counter()
         program, settings = self.rules.program(), self.rules.settings()
-        lexicons = self.rules.lexicons(settings)
+        lexicons = self.rules.lexicons(program, settings)
         check_rules(program, lexicons.relations)
         train, dev = self._treebank(settings)
         own = self.own_trees.read()

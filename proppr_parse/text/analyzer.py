@@ -88,6 +88,12 @@ class Analyzer:
         for batch in _batches(sentences, lambda sentence: len(sentence.tokens)):
             _tag(batch, self.tagger, self.parsed_kinds, self.user_tags)
 
+    def guess_tags(self, sentences: Iterable[Sentence]) -> list[list[str]]:
+        """The tags that the tokens would get if they had none. The sentences are not changed."""
+        untagged = [Sentence([Token(t.form, kind=t.kind) for t in sentence.tokens]) for sentence in sentences]
+        self.tag(untagged)
+        return [[token.tag for token in sentence.tokens] for sentence in untagged]
+
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The model as plain numbers. User words are not part of it."""
         header = {
