@@ -104,7 +104,7 @@ def _draw_arc(
     else:
         way = 1 if arc.word > arc.head else -1
         # Higher arcs leave nearer the middle of their head, so that its arcs do not cross.
-        foot = centres[arc.head] + way * max(3.0, 11.0 - 2 * arc.level)
+        foot = centres[arc.head] + way * max(4.0, 15.0 - 3.5 * arc.level)
         path = (
             f"M{foot:.1f} {base}V{far - side * 8}q0 {side * 8} {way * 8} {side * 8}"
             f"H{tip - way * 8:.1f}q{way * 8} 0 {way * 8} {-side * 8}V{base + side * 5}"

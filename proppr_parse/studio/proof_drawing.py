@@ -11,7 +11,7 @@ from proppr_parse.corpus import svg
 from proppr_parse.studio import wording
 from proppr_parse.studio.explanation import Candidate, Explanation, Step
 
-_PROOFS_DRAWN = 3
+_PROOFS_DRAWN = 2
 _WIDTH, _HEIGHT, _GAP, _RISE, _MARGIN = 270, 40, 22, 17, 10
 _COLOURS = (svg.BLUE, "#a85a00")
 
@@ -46,7 +46,7 @@ def draw_proofs(explanation: Explanation, candidates: Sequence[Candidate]) -> st
                 name, score, "its score, from all proofs", colour, is_end=True
             )
 
-    corners = _corners(paths, boxes)
+    corners = _corners(paths)
     width, height = (max(values) for values in zip(*corners.values(), strict=True))
     picture = svg.canvas(width + _WIDTH + _GAP + _MARGIN, height + _HEIGHT + _MARGIN, f"Proofs of {query}")
     for source, target in dict.fromkeys(pair for path in paths for pair in pairwise(path)):
@@ -64,7 +64,7 @@ def _box_of(step: Step, colour: str) -> _Box:
     return _Box(step.goal, wording.score_text(step.chance), detail, colour)
 
 
-def _corners(paths: list[list[_Key]], boxes: dict[_Key, _Box]) -> dict[_Key, tuple[float, float]]:
+def _corners(paths: list[list[_Key]]) -> dict[_Key, tuple[float, float]]:
     """A box stands in the lane of the first proof that has it, below all that lead to it."""
     lanes: dict[_Key, int] = {}
     order: list[_Key] = []
@@ -82,7 +82,7 @@ def _corners(paths: list[list[_Key]], boxes: dict[_Key, _Box]) -> dict[_Key, tup
         rows[key] = max(above, default=-1) + 1
     corners = {}
     for key in order:
-        alone = boxes[key].colour == svg.INK and list(rows.values()).count(rows[key]) == 1
+        alone = all(key in path for path in paths) and list(rows.values()).count(rows[key]) == 1
         column = max(lanes.values()) / 2 if alone else lanes[key]
         corners[key] = (_MARGIN + column * (_WIDTH + _GAP), float(_MARGIN + rows[key] * (_HEIGHT + _RISE)))
     return corners

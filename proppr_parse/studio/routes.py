@@ -44,7 +44,9 @@ def files() -> Json:
 @api.post("/check")
 def check() -> Json:
     unsaved = {name: edit.text for name, edit in _edits().items()}
-    return {"faults": [_fault(fault) for fault in _bench().rules.faults(unsaved)]}
+    faults, warnings = _bench().rules.check(unsaved)
+    doubts = (_fault(each.place.fault(f"{each.cause} [{each.name}]")) for each in warnings)
+    return {"faults": [*map(_fault, faults), *(doubt | {"isWarning": True} for doubt in doubts)]}
 
 
 @api.post("/save")

@@ -55,6 +55,8 @@ def test_edit_break_mend_and_retrain(page, rule_folder):
     page.click("#retrain")
     expect(page.locator("#state")).to_contain_text("Not trained")
 
+    page.fill("#source", BETTER_TAGS.replace("haspos(D, A)", "haspos(D, A), haspos(D, NN)"))
+    expect(page.locator("#faults .doubtful")).to_contain_text("single-use-variable")
     page.fill("#source", BETTER_TAGS)
     expect(page.locator("#faults li")).to_have_count(0)
     expect(page.locator("#highlighted .template").first).to_have_text("pair")

@@ -14,6 +14,7 @@ let current;
 let builtIn = [];
 let faults = [];
 let checkTimer;
+let saves = 0;
 
 const isUnsaved = (file) => file.text !== file.saved;
 const edits = () => files.filter(isUnsaved).map(({ name, text, version }) => ({ name, text, version }));
@@ -21,14 +22,18 @@ const edits = () => files.filter(isUnsaved).map(({ name, text, version }) => ({ 
 export const mainName = () => files[0].name;
 
 export async function loadFiles() {
-  if (merge(await ask("files"))) await checkNow();
+  const savesBefore = saves;
+  const answer = await ask("files");
+  if (saves === savesBefore && merge(answer)) await checkNow(); // a listing from before a save is stale
 }
 
 export async function saveFiles() {
   const sent = edits();
   try {
     const answer = await ask("save", { files: sent });
+    saves += 1;
     merge(answer, sent);
+    await checkNow();
     return answer.notices;
   } catch (error) {
     merge(await ask("files"));
@@ -40,9 +45,9 @@ export async function saveFiles() {
 
 export function showFaults(found) {
   faults = found;
-  const items = faults.map(({ file, line, column, cause }) => {
+  const items = faults.map(({ file, line, column, cause, isWarning }) => {
     const place = [file, line].filter(Boolean).join(":");
-    return element("li", {}, place ? link(place, () => goTo(file, line, column)) : "", cause);
+    return element("li", { className: isWarning ? "doubtful" : "faulty" }, place ? link(place, () => goTo(file, line, column)) : "", cause);
   });
   byId("faults").replaceChildren(...items);
   draw();
@@ -60,7 +65,7 @@ export function goTo(name, line, column) {
   source.focus({ preventScroll: true });
   source.setSelectionRange(offset, offset);
   row.classList.add("visited");
-  row.scrollIntoView({ block: "center", inline: "start" });
+  row.scrollIntoView({ block: "center" });
 }
 
 // Takes in the files on disk without ever dropping an unsaved edit. Returns whether any is new.
@@ -103,18 +108,21 @@ function drawTabs() {
 function draw() {
   if (!current) return;
   const rows = highlight(current.text, builtIn);
-  for (const fault of faults) if (fault.file === current.name) rows[fault.line - 1]?.classList.add("faulty");
+  for (const { file, line, isWarning } of faults) {
+    if (file === current.name) rows[line - 1]?.classList.add(isWarning ? "doubtful" : "faulty");
+  }
   byId("highlighted").replaceChildren(...rows);
   source.scrollTo(0, 0);
   files.forEach((file, at) => {
     const tab = byId("files").children[at];
     tab.setAttribute("aria-current", file === current);
     tab.classList.toggle("unsaved", isUnsaved(file));
-    tab.classList.toggle("faulty", faults.some((fault) => fault.file === file.name));
+    tab.classList.toggle("faulty", faults.some((fault) => fault.file === file.name && !fault.isWarning));
   });
 }
 
 async function checkNow() {
+  clearTimeout(checkTimer);
   const answer = await check({ files: edits() });
   if (answer) showFaults(answer.faults);
 }

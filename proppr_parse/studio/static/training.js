@@ -59,7 +59,6 @@ async function retrain() {
   byId("messages").replaceChildren();
   const notices = await saveFiles().finally(() => (saving = false));
   notices.forEach(notify);
-  showFaults([]);
   await watch();
 }
 
