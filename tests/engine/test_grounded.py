@@ -23,7 +23,7 @@ EXAMPLES = ["near(a,Y)\t+near(a,b)\t-near(a,d)", "near(z,Y)\t+near(z,a)", "near(
 @pytest.fixture
 def engine():
     engine = Engine.from_text(RULES, walk=Walk(epsilon=1e-10))
-    engine.add_facts("link", ["a b".split(), "a c".split(), "b a".split(), "c d".split()], [0.5, 12, 1, 1e-4])
+    engine.add_facts("link", [["a", "b"], ["a", "c"], ["b", "a"], ["c", "d"]], [0.5, 12, 1, 1e-4])
     return engine
 
 

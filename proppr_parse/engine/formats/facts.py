@@ -20,7 +20,7 @@ from proppr_parse.logic.values import LARGEST_WEIGHT
 log = logging.getLogger(__name__)
 
 # Signs of a line that was meant to be split, or of a file of another kind.
-_NOT_IN_A_PREDICATE = re.compile(r"""[\s,;|()"]""")
+_NOT_IN_A_PREDICATE = re.compile(r"""[\s,;|()"`]""")
 
 
 def read_facts(
