@@ -24,9 +24,10 @@ _ALNUM = r"[\p{L}\d]"
 _END = rf"(?!{_ALNUM})"
 _APOSTROPHE = "['’`´]"
 _CLITIC = rf"(?i:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|m|d|re|ve|ll))"
+# A capital before a name is an initial, but `I` and `X` more often end a sentence.
 _ABBREVIATION = r"""(?i:mrs?|ms|dr|prof|jr|sr|st|mt|ave|blvd|rd|ft|vs|etc|inc|corp|ltd|dept|approx|esp|incl
     |appt|gov|sen|capt|sgt|lt|ph\.d|jan|feb|apr|aug|sept?|oct|nov|dec) | (?i:no)(?=\.\ ?\d)
-    | [A-HJ-Z](?=\.\ \p{Lu}\p{Ll})"""
+    | [A-HJ-WYZ](?=\.\ \p{Lu}\p{Ll})"""
 _EYE = r"[\^\-><T;*oO0.=@xu]"
 _FACE = rf"""(?: [:;=]['’]?[\-^]?(?:\){{1,9}}|\({{1,9}}|D{{1,9}}|[\]\[PpOoSLc3/\\|*]) | </?3{{1,9}} | \^\^
     | (?<!\S)(?: [(\[]-?[:;=] | D: | [xX]D{{1,9}} | \\[om]/
