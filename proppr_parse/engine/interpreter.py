@@ -63,6 +63,18 @@ def expand(
                 features += 1
                 pc += 1 + length
 
+        elif opcode == op.PRESENT:
+            length, present = words[pc + 2], True
+            for result in range(length):
+                present = registers[words[(pc + 3 + result) & _INDEX]] != values.MISSING
+                if not present:
+                    break
+            pc = pc + 3 + length if present else words[pc + 1]
+
+        elif opcode == op.ABSENT:
+            registers[words[pc + 1]] = values.MISSING
+            pc += 2
+
         elif opcode == op.SHARED_STEP:
             if steps == len(graph.step_label):
                 return at.STEPS_FULL

@@ -15,6 +15,7 @@ from proppr_parse.errors import InputError
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.assembler import Assembler, Label
 from proppr_parse.logic.lookups import Lookup, matches_once, register_of
+from proppr_parse.logic.recall import Recall
 from proppr_parse.logic.relations import AFTER_LAST, BEFORE_FIRST, TESTS, Gap, Relations, Test
 from proppr_parse.logic.states import JOIN, Bindings, Bound, Call, Free, State, Value, chosen_in, resolve
 from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Place, Program, Signature, Term, Variable
@@ -50,6 +51,7 @@ class Compiler:
         self.asm = Assembler(symbols)
         self.shapes = [State((), ())]
         self.entries = [0]
+        self._recall = Recall(self.asm, relations)
         self.binding_faults: list[InputError] = []
         self._max_depth = max_depth
         self._fold = fold
@@ -141,6 +143,7 @@ class Compiler:
     def _edges(self, state: State, clause: Clause | None, done: Label) -> None:
         """Emit the edges that leave a node by one clause, or by the matches of its first goal."""
         asm, dead_end, retry = self.asm, Label(), done
+        self._recall = Recall(asm, self.relations)
         try:
             chosen = chosen_in(state.values())
             state, retry = self._step(state, clause, done, dead_end, chosen)
@@ -274,10 +277,10 @@ class Compiler:
 
     def _generate(self, group: FeatureGroup, instantiate: _Instantiate, done: Label) -> bool:
         """Emit one group's features. Returns whether it may make the same feature twice."""
-        bindings: Bindings = {}
         retry = done
         calls = [instantiate(atom) for atom in (*group.generator, *group.templates)]
-        for position in range(len(group.generator)):
+        bindings, solved = self._recall.solve_leading(calls[: len(group.generator)], done)
+        for position in range(solved, len(group.generator)):
             call = calls[position].bind(bindings)
             if call.goal.signature not in self.relations:
                 raise call.goal.place.fault(f"a generator cannot call the rule {call.goal.signature}")

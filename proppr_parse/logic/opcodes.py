@@ -44,6 +44,10 @@ END_STEP = 27  # DISTINCT                         1 if a feature may have been a
 REACH = 28  # next SHAPE N slot..
 DEAD_END = 29  # next
 
+# Lookups that generators share
+ABSENT = 30  # out                                put MISSING there
+PRESENT = 31  # fail N result..                   none is MISSING
+
 # Shared features that every program has.
 RESTART_FEATURE, TRUE_LOOP_FEATURE, NO_FEATURES_FEATURE = range(3)
 
