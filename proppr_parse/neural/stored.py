@@ -46,7 +46,8 @@ class StoredScorer:
                     raise ModelError(f"the model is damaged: {path} is not valid")
                 _, number, name = path.split("/")
                 networks.setdefault(number, {})[name] = array
-        texts = encoder, fingerprint, *tags = header["encoder"], header["fingerprint"], *header["tags"]
+        encoder, fingerprint, tags = header["encoder"], header["fingerprint"], tuple(header["tags"])
+        texts = encoder, fingerprint, *tags
         if not networks or len(networks) != header["networks"] or set(map(type, texts)) != {str}:
             raise ModelError("the model is damaged: the arc scorer is not valid")
-        return cls(encoder, fingerprint, tuple(tags), bool(header["projective"]), tuple(networks.values()))
+        return cls(encoder, fingerprint, tags, bool(header["projective"]), tuple(networks.values()))

@@ -26,7 +26,10 @@ def test_a_saved_model_parses_raw_text_as_the_trained_one_does(parser, saved):
     assert all(sentence.heads.count(0) == 1 for sentence in sentences)
 
 
-def test_neither_the_batch_nor_the_threads_change_a_parse(parser, trees):
+def test_neither_the_batch_nor_the_threads_change_a_parse(trees, treebank, quick, tmp_path):
+    rules = tmp_path / "alone.ppr"
+    rules.write_text("edge(D, H) :- neural#(D, H, P), fits(P).\nfits(P) :- {trust#(P)}.\n")
+    parser = pp.train(rules, treebank, jobs=1, **quick)
     posts = [*POSTS, "", *trees]
     alone = [sentence for post in posts for sentence in parser.parse([post])]
     assert outcome(parser.parse(posts, jobs=2)) == outcome(alone)
