@@ -93,7 +93,8 @@ def _read_pieces(path: FilePath, encoding: str | None) -> Iterator[str]:
     except FileNotFoundError:
         raise InputError("no such file", name) from None
     except OSError as error:
-        cause = "this is a folder, not a file" if Path(path).is_dir() else f"cannot read: {error.strerror}"
+        is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        cause = "this is a folder, not a file" if is_folder else f"cannot read: {error.strerror}"
         raise InputError(cause, name) from None
 
 

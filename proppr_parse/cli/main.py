@@ -102,3 +102,8 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"{error.filename}: cannot read or write: {error.strerror}", file=sys.stderr)
+        sys.exit(2)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import proppr_parse
+from proppr_parse.cli.training_options import refuse_to_replace
 from proppr_parse.engine.settings import require_choice
 
 log = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ def parse(
 
     require_choice("--format", output_format, ("conllu", "conllx"))
     check_writable(output)
+    refuse_to_replace("the trees", output, [*(files or ()), model, user_dict])
     parser = proppr_parse.load(model)
     if user_dict is not None:
         parser = parser.with_user_words(user_dict)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from proppr_parse.corpus.alignment import Analysis, align
-from proppr_parse.corpus.sentence import Sentence
+from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.errors import InputError
 
 
@@ -31,7 +31,7 @@ def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
     tagged = attached = labelled = 0
     for predicted_index, index in gold_index.items():
         expected, found = truth.words[index], guess.words[predicted_index]
-        tagged += expected.token.tag == found.token.tag
+        tagged += _same_tag(expected.token, found.token)
         if expected.head == (None if found.head is None else gold_index.get(found.head, -1)):
             attached += 1
             labelled += _without_subtype(expected.token.deprel) == _without_subtype(found.token.deprel)
@@ -47,6 +47,11 @@ def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
         tokens=len(truth.words),
         las=f1(labelled) if has_labels else None,
     )
+
+
+def _same_tag(gold: Token, found: Token) -> bool:
+    """A tagger that gives only universal tags is held to the gold UPOS."""
+    return found.tag == gold.tag or found.tag == found.upos == gold.upos != "_"
 
 
 def _without_subtype(relation: str) -> str:

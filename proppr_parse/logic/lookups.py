@@ -105,6 +105,8 @@ class Lookup:
 
     def _stored(self, relation: rel.Stored) -> int | None:
         asm, goal = self._asm, self._call.goal
+        if relation.items and all(map(self._is_free, range(relation.items))):
+            self._item(0)
         bound = tuple(not self._is_free(position) for position in range(len(goal.args)))
         keys = [self._needed(position) for position, known in enumerate(bound) if known]
         wanted = [position for position, known in enumerate(bound) if not known]

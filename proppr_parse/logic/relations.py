@@ -18,11 +18,15 @@ BEFORE_FIRST, AFTER_LAST = "<start>", "<end>"
 
 @dataclass(frozen=True)
 class Stored:
-    """Rows in a table. `is_key` says whether the bound arguments match at most one row."""
+    """Rows in a table. `is_key` says whether the bound arguments match at most one row.
+
+    The first `items` arguments are items. If none of them is bound, only the query's sequence is searched.
+    """
 
     sources: tuple[FeatureName, ...] = (SEQUENCE_SOURCE,)
     weighted: bool = False
     is_key: Callable[[tuple[bool, ...]], bool] = all
+    items: int = 0
 
     @property
     def varied(self) -> bool:

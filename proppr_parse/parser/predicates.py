@@ -73,7 +73,7 @@ def _zone(gap: int) -> str:
 
 
 def _keyed_by(count: int, weighted: bool = False) -> Stored:
-    return Stored(weighted=weighted, is_key=lambda bound: all(bound[:count]))
+    return Stored(weighted=weighted, is_key=lambda bound: all(bound[:count]), items=count)
 
 
 def _named(relations: dict[str, Relation]) -> dict[Signature, Relation]:
@@ -92,7 +92,7 @@ SENTENCE = _named(
         "wordlength/2": Column(Field.LENGTH),
         "wordshape/2": Column(Field.SHAPE),
         "dictpos/2": Column(Field.DICTIONARY_POS),
-        "haschar/2": Stored(),
+        "haschar/2": Stored(items=1),
         "position/2": Column(Field.POSITION),
         "fromend/2": Column(Field.FROM_END),
         "root/2": Column(Field.ROOT),
@@ -127,8 +127,8 @@ TREE = _named(
         "rightchildren/2": Column(Field.RIGHT_CHILDREN),
         "phrasestart/2": Column(Field.PHRASE_START),
         "phraseend/2": Column(Field.PHRASE_END),
-        "draftchild/2": Stored(),
-        "shortlist/2": Stored(),
+        "draftchild/2": Stored(items=2),
+        "shortlist/2": Stored(items=2),
         "draftscore/3": _keyed_by(2),
         "draftrank/3": _keyed_by(2),
         "innersibling/3": _keyed_by(2),

@@ -26,7 +26,8 @@ _OF_WORD: dict[Field, Callable[[str], str]] = {
     Field.SUFFIX: lambda word: word[-3:],
     Field.LENGTH: lambda word: str(min(len(word), 5)),
 }
-_HANDLE = re.compile(r"@\w|https?://|www\.|url\d+$")
+_LINK = re.compile(r"https?:|www\.|//[\w-]+\.\w|^url\d+$")
+_MENTION = re.compile(r"@\w")
 
 
 class SentenceFacts(Sequences):
@@ -88,7 +89,7 @@ class SentenceFacts(Sequences):
         if Field.DICTIONARY_POS in self.fields:
             self.fill(Field.DICTIONARY_POS, self.encode(dictionary_tags(words))[form_of_token])
         if Field.FIRST_USE in self.fields:
-            keys = self.roots << 32 | self.encode(words)[form_of_token]
+            keys = self.roots.astype(np.int64) << 32 | self.encode(words)[form_of_token]
             _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
             self.fill(Field.FIRST_USE, item_values(self.members[first[inverse]]))
         if _HASCHAR in self.wanted:
@@ -102,13 +103,11 @@ class SentenceFacts(Sequences):
 def _word(form: str) -> str:
     """Names and links all look alike to the rules, which also keeps them out of models."""
     word = plain_english(normalize(form))
-    if _HANDLE.match(word):
-        return "<mention>" if word[0] == "@" else "<url>"
-    return word
+    return "<url>" if _LINK.search(word) else "<mention>" if _MENTION.search(word) else word
 
 
 def _shape(form: str) -> str:
-    if _HANDLE.match(form.lower()):
+    if _LINK.search(form.lower()) or _MENTION.search(form):
         return "plain"
     if form[:1].isupper():
         return "upper" if form.isupper() else "title"

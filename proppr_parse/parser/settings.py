@@ -18,8 +18,8 @@ SHARED_FILE = "settings.yaml"
 ROOTS = ("one", "many")
 
 # Where an edge starts, and how far a step may move it, depend on the function that makes its strength.
-_RECTIFIED = {"offset": 0.2, "floor": 0.05, "rate": 0.02, "damping": 400, "prune": 0.002}
-_EXPONENTIAL = {"offset": -3.0, "floor": 0.0, "rate": 0.05, "damping": 2, "prune": 0.008}
+_RECTIFIED = {"offset": 0.15, "floor": 0.025, "rate": 0.01, "damping": 100, "clip": 30, "prune": 0.005}
+_EXPONENTIAL = {"offset": -3.0, "floor": 0.0, "rate": 0.05, "damping": 2, "prune": 0.015}
 _BY_SQUASH = {
     Squash.RELU: _RECTIFIED,
     Squash.LRELU: _RECTIFIED,
@@ -28,7 +28,7 @@ _BY_SQUASH = {
     Squash.EXP: _EXPONENTIAL,
     Squash.CLIPEXP: _EXPONENTIAL,
     Squash.SIGMOID: _EXPONENTIAL,
-    Squash.TANH1: {"offset": -1.5, "floor": 0.0, "rate": 0.025, "damping": 8, "prune": 0.004},
+    Squash.TANH1: {"offset": -1.5, "floor": 0.0, "rate": 0.025, "damping": 8, "prune": 0.008},
 }
 
 
@@ -37,9 +37,9 @@ class Settings:
     """docs/training.md describes each field. `Walk` and `Learning` add theirs to the same flat list."""
 
     squash: str = "tanh"
-    offset: float = 0.2
-    floor: float = 0.01
-    prune: float = 0.002
+    offset: float = 0.0
+    floor: float = 0.0
+    prune: float = 0.0
     shortlist: float = 0.005
     folds: int = 4
     tags: str = "xpos"
