@@ -20,7 +20,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from udpipe_peer import UDPipe, conllu
+from udpipe_peer import UDPipe, tagged
 
 import proppr_parse
 from proppr_parse.corpus.conll import read_treebank
@@ -113,7 +113,7 @@ def train_all(names: list[str], scratch: Path, cold: bool) -> dict[str, Parser]:
 def race(
     parsers: dict[str, Parser], peer: UDPipe, gold: list[Sentence], raw: bool, scratch: Path
 ) -> dict[str, Point]:
-    text = "".join("".join(t.form for t in tree.tokens) + "\n" for tree in gold) if raw else conllu(gold)
+    text = "".join("".join(t.form for t in tree.tokens) + "\n" for tree in gold) if raw else tagged(gold)
     given, output = scratch / ("posts.txt" if raw else "tagged.conllu"), scratch / "output.conllu"
     jobs: dict[str, Callable[[], str]] = {
         f"{name}.ppr": partial(parse_file, each, given) for name, each in parsers.items()

@@ -53,6 +53,12 @@ def conllu(sentences: list[Sentence]) -> str:
     return "".join(parts)
 
 
+def tagged(sentences: list[Sentence]) -> str:
+    """Just the words and their tags, as the treebank's own files give them."""
+    bare = ([Token(token.form, token.tag, upos=token.tag) for token in each.tokens] for each in sentences)
+    return "".join(Sentence(tokens).to_conllu() for tokens in bare)
+
+
 def _train(path: Path, train: list[Sentence], dev: list[Sentence]) -> None:
     print("Training UDPipe, once", file=sys.stderr)
     error = udpipe.ProcessingError()

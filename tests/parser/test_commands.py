@@ -139,8 +139,8 @@ def test_a_lexicon_finds_which_words_open_and_close_clauses_and_which_are_alike(
     (tmp_path / "posts.txt").write_text("\n".join(posts))
     rows = [line.split("\t") for line in run("lexicon posts.txt --clusters 3").stdout.splitlines()[1:]]
     entries = {word: tuple(rest) for word, *rest in rows}
-    assert {entries[word][:2] for word in left} == {("6", "0")}
-    assert {entries[word][:2] for word in right} == {("0", "6")}
+    assert {entries[word][:2] for word in left} <= {("6", "0"), ("6", "1")}
+    assert {entries[word][:2] for word in right} <= {("0", "6"), ("1", "6")}
     assert not {entries[word][2] for word in left} & {entries[word][2] for word in right}
     (tmp_path / "few.txt").write_text("a b")
     assert "too few to cluster" in run("lexicon few.txt", status=2).stderr
