@@ -30,7 +30,8 @@ from proppr_parse.corpus.scoring import score
 from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.parser.pipeline import Parser
 
-COPIES = 20
+COPIES, ROUNDS = 20, 5
+SLOW = "neural.ppr"  # timed once, on one copy
 LENGTHS = (20, 50, 100, 200)
 TOKENS_AT_EACH_LENGTH = 40_000
 # Test UAS, and speed relative to UDPipe, from one run of each beside it on another two-core machine.
@@ -119,14 +120,17 @@ def race(
         f"{name}.ppr": partial(parse_file, each, given) for name, each in parsers.items()
     }
     jobs["UDPipe"] = lambda: peer.process(given.read_text("utf-8"), raw)
-    points = {}
+    points: dict[str, Point] = {}
     for name, job in jobs.items():
         given.write_text(text, "utf-8")
         output.write_text(job(), "utf-8")
-        copies, repeats = (1, 1) if name == "neural.ppr" else (COPIES, 3)
-        given.write_text(text * copies, "utf-8")
-        scores = score(gold, read_treebank(output))
-        points[name] = Point(scores.uas, scores.tokens * copies / best_time(job, repeats))
+        speed = sum(len(tree.tokens) for tree in gold) / best_time(job, 1) if name == SLOW else 0
+        points[name] = Point(score(gold, read_treebank(output)).uas, speed)
+    given.write_text(text * COPIES, "utf-8")
+    # The parsers take turns, so that a change in the machine's speed favours none.
+    for name in [name for name in jobs if name != SLOW] * ROUNDS:
+        speed = COPIES * sum(len(tree.tokens) for tree in gold) / best_time(jobs[name], 1)
+        points[name] = points[name]._replace(speed=max(speed, points[name].speed))
     print_table(
         ["From raw text" if raw else "Words and tags given", "UAS", "Tokens/s", "Times UDPipe's"],
         (
@@ -200,7 +204,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         parsers = train_all(["full", "fast", *["neural"] * options.neural], Path(folder), options.cold)
         points = race(parsers, peer, test, False, Path(folder))
-        race(parsers, peer, test, True, Path(folder))
+        race({name: parsers[name] for name in ("full", "fast")}, peer, test, True, Path(folder))
     length_curve(parsers["full"], test)
     if options.plot:
         plot(points, options.plot)

@@ -76,16 +76,13 @@ class Runs:
 
     def _measure(self, parser: Parser, gold: list[Sentence]) -> Run:
         trees = parser.parse(gold, jobs=self._jobs)
-        joined = parser.parse(
-            ["".join(token.form for token in tree.tokens) for tree in gold], jobs=self._jobs
-        )
-        return {
-            "tokens": [len(tree.tokens) for tree in gold],
-            "tree": _right_arcs(gold, trees),
-            "greedy": _right_arcs(gold, parser.parse(gold, decoder="greedy", jobs=self._jobs)),
-            "las": score(gold, trees).las,
-            "raw": asdict(score(gold, joined)),
-        }
+        measured: Run = {"tokens": [len(tree.tokens) for tree in gold], "tree": _right_arcs(gold, trees)}
+        measured["las"] = score(gold, trees).las
+        if not parser.scorer:  # no table needs these of an encoder, with which each parse takes minutes
+            joined = ["".join(token.form for token in tree.tokens) for tree in gold]
+            measured["greedy"] = _right_arcs(gold, parser.parse(gold, decoder="greedy", jobs=self._jobs))
+            measured["raw"] = asdict(score(gold, parser.parse(joined, jobs=self._jobs)))
+        return measured
 
     def cells(self, run: Run, decoder: str) -> list[str]:
         return [f"{_uas(run[split], decoder):.1f}" for split in self.splits]

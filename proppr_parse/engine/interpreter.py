@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from proppr_parse.engine import hashing
+from proppr_parse.engine import hashing, weight_table
 from proppr_parse.engine import layout as at
 from proppr_parse.jit import inline, int64
 from proppr_parse.logic import opcodes as op
@@ -52,12 +52,19 @@ def expand(
                 features &= _INDEX
                 length = words[pc]
                 key = hashing.fold(hashing.SEED, words[pc + 1])
-                for argument in range(1, length):
-                    key = hashing.fold(key, registers[words[(pc + 1 + argument) & _INDEX]])
+                # Most features have up to three arguments, which a loop would take longer to set up for.
+                if length > 1:
+                    key = hashing.fold(key, registers[words[pc + 2]])
+                if length > 2:
+                    key = hashing.fold(key, registers[words[pc + 3]])
+                if length > 3:
+                    key = hashing.fold(key, registers[words[pc + 4]])
+                    for argument in range(4, length):
+                        key = hashing.fold(key, registers[words[(pc + 1 + argument) & _INDEX]])
                 key = hashing.finish(key)
                 graph.feature_key[features] = key
                 graph.feature_value[features] = 1.0
-                hashing.fetch(weights, key)
+                weight_table.fetch(weights, key)
                 if recording:
                     _write_name(graph.feature_name[features], words, registers, pc)
                 features += 1

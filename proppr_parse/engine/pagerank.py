@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from proppr_parse.engine import hashing, interpreter, recording, strength
+from proppr_parse.engine import interpreter, recording, strength, weight_table
 from proppr_parse.engine import layout as at
 from proppr_parse.jit import inline, int64, kernel
 from proppr_parse.logic import opcodes as op
@@ -159,12 +159,12 @@ def _weigh_labels(first: int, end: int, weights: np.ndarray, options: at.Options
     for label in range(first & _INDEX, end):
         total = options.offset
         for feature in range(graph.label_features[label] & _INDEX, graph.label_features[label + 1]):
-            cell = hashing.locate(weights, graph.feature_key[feature])
-            weight = (
-                np.uint64(weights[cell + 1]).view(np.float64) if weights[cell] else options.default_weight
-            )
+            weight = weight_table.weight_of(weights, graph.feature_key[feature], options.default_weight)
             total += weight * graph.feature_value[feature]
-        own = strength.strength_and_slope(options.squash, total, options.floor)[0]
+        graph.label_strength[label] = total
+    # A loop of its own lets the processor work on several labels' exponentials at once.
+    for label in range(first & _INDEX, end):
+        own = strength.strength_and_slope(options.squash, graph.label_strength[label], options.floor)[0]
         graph.label_strength[label] = own
         restart = graph.label_strength[op.RESTART_FEATURE]
         graph.label_gate[label] = (1 - options.alpha) * strength.share(own, own + restart)

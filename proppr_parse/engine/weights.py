@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from proppr_parse.engine import hashing
+from proppr_parse.engine import hashing, weight_table
 from proppr_parse.engine.settings import Squash, require
 from proppr_parse.logic.values import MISSING, FeatureName, Symbols
 
@@ -83,7 +83,7 @@ class Weights:
         for known, table in self._tables[:]:
             if known is symbols:
                 return table
-        table = hashing.make_table(name_keys(self.over(symbols).names), self.values.astype(np.float64))
+        table = weight_table.make(name_keys(self.over(symbols).names), self.values)
         self._tables[:] = [(symbols, table)]
         return table
 
