@@ -53,6 +53,17 @@ class Progress(NamedTuple):
 Watcher = Callable[[Progress], None]
 
 
+def load_for_training(
+    rules: FilePath, config: FilePath | None, flags: Mapping[str, object] | None, encoding: str | None
+) -> tuple[Program, Settings, Facts]:
+    """The checked rules, with their settings and lexicons."""
+    program = load_rules(rules, encoding)
+    settings = load_settings(find_rules(rules), config, flags, encoding)
+    lexicons = read_lexicons(lexicon_files(program, find_rules(rules), settings.facts), encoding)
+    check_rules(program, lexicons.relations)
+    return program, settings, lexicons
+
+
 def train_model(
     rules: FilePath,
     train: Sequence[FilePath] = (),
@@ -64,10 +75,7 @@ def train_model(
     jobs: int | None = None,
     watcher: Watcher | None = None,
 ) -> Model:
-    program = load_rules(rules, encoding)
-    settings = load_settings(find_rules(rules), config, flags, encoding)
-    lexicons = read_lexicons(lexicon_files(program, find_rules(rules), settings.facts), encoding)
-    check_rules(program, lexicons.relations)
+    program, settings, lexicons = load_for_training(rules, config, flags, encoding)
     return fit_model(
         program, settings, choose_treebank(train, dev, settings, encoding), lexicons, jobs, watcher
     )

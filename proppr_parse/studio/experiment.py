@@ -11,11 +11,9 @@ from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.engine.facts import Facts
 from proppr_parse.files import FilePath
 from proppr_parse.logic.syntax import Program
-from proppr_parse.parser.checking import check_rules, find_rules, load_rules
-from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.pipeline import Parser
-from proppr_parse.parser.settings import Settings, load_settings
-from proppr_parse.parser.training import Watcher, fit_model
+from proppr_parse.parser.settings import Settings
+from proppr_parse.parser.training import Watcher, fit_model, load_for_training
 from proppr_parse.parser.training_data import Treebank
 from proppr_parse.studio.comparison import right_arcs
 
@@ -37,11 +35,7 @@ class Experiment:
         jobs: int | None = None,
     ) -> Experiment:
         """Read and check the rules and their settings, as training does."""
-        program = load_rules(rules, encoding)
-        settings = load_settings(find_rules(rules), config, flags, encoding)
-        lexicons = read_lexicons(lexicon_files(program, find_rules(rules), settings.facts), encoding)
-        check_rules(program, lexicons.relations)
-        return cls(program, settings, lexicons, jobs)
+        return cls(*load_for_training(rules, config, flags, encoding), jobs)
 
     def run(
         self, treebank: Treebank, gold: Sequence[Sentence], title: str, watcher: Watcher | None = None
