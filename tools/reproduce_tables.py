@@ -91,7 +91,8 @@ class Runs:
 def paper_table(runs: Runs) -> Iterator[list[str]]:
     yield ["Greedy UAS", "Edge function", *runs.splits, "The paper's dev", "The paper's test"]
     for squash in ("relu", "tanh", "exp"):
-        for name in ("bipos", "bilexical", "full", "recursive"):
+        # Under exp, edges start so weak that push never follows the recursion.
+        for name in ("bipos", "bilexical", "full", *["recursive"] * (squash != "exp")):
             published = map(str, PAPER.get((name, squash), ("", "")))
             yield [f"`{name}.ppr`", squash, *runs.cells(runs.get(name, squash=squash), "greedy"), *published]
     posneg = runs.get("full", squash="tanh", loss="posneg")
