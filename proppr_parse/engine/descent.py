@@ -21,6 +21,8 @@ COUNTER_SPACING = 16
 
 _INDEX = 0x7FFFFFFF
 _SPINS_BEFORE_YIELDING = 2000
+_AHEAD = 2  # examples
+_MOST_FETCHED = 64  # features of an example; a larger one gives the processor time to look ahead itself
 
 
 class Step(NamedTuple):
@@ -66,14 +68,23 @@ def descend(
                 continue
             if phase % 2 == 0:
                 for example in range(part * len(batch) // parts, (part + 1) * len(batch) // parts):
-                    _fetch_ahead(words, starts, first + example + 1)
+                    _fetch_ahead(words, starts, first + example + 2)
+                    if example + 1 < len(batch):
+                        _fetch_weights(words[batch[example + 1] :], (0, record.LANES), state, False)
+                    _fetch_row(gradients[example], True)
                     graph = words[batch[example] :]
                     _gather(graph, state, work.weight)
                     loss = gradient.loss_and_gradient(graph, objective, work, gradients[example])
                     losses[first + example] = loss
             else:
                 lanes = (part * record.LANES // parts, (part + 1) * record.LANES // parts)
+                # Half of what follows lies in another core's cache, so all of it is asked for early.
                 for example in range(len(batch)):
+                    _fetch_row(words[batch[example] :], False)
+                    _fetch_row(gradients[example], False)
+                for example in range(len(batch)):
+                    if example + _AHEAD < len(batch):
+                        _fetch_weights(words[batch[example + _AHEAD] :], lanes, state, True)
                     now = step.elapsed + first + example + 1
                     _apply(words[batch[example] :], lanes, gradients[example], step, now, state)
             intrinsics.atomic_add(counters, 0, 1)
@@ -103,6 +114,27 @@ def _fetch_ahead(words: np.ndarray, starts: np.ndarray, example: int) -> None:
     if example < len(starts):
         for line in range(24):
             intrinsics.prefetch(words, starts[example] + 16 * line)
+
+
+@inline
+def _fetch_row(row: np.ndarray, to_write: bool) -> None:
+    for position in range(0, min(len(row), _MOST_FETCHED), 16):
+        _fetch(row, position, to_write)
+
+
+@inline
+def _fetch_weights(graph: np.ndarray, lanes: tuple[int, int], state: np.ndarray, to_write: bool) -> None:
+    first = graph[record.LANE_STARTS + lanes[0]] & _INDEX
+    for feature in range(first, min(graph[record.LANE_STARTS + lanes[1]], first + _MOST_FETCHED)):
+        _fetch(state, STATE_SIZE * graph[record.HEADER + feature], to_write)
+
+
+@inline
+def _fetch(array: np.ndarray, position: int, to_write: bool) -> None:
+    if to_write:
+        intrinsics.prefetch_to_write(array, position)
+    else:
+        intrinsics.prefetch(array, position)
 
 
 @inline

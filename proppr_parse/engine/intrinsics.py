@@ -24,17 +24,22 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.gep(array.data, [args[1]])
 
 
-@_operation
-def prefetch(_: Any, array: Any, position: Any) -> Any:
-    """Start loading an element of a flat array into the cache."""
+def _prefetch(to_write: bool) -> Any:
+    def fetch(_: Any, array: Any, position: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(function, [address, _INT32(int(to_write)), _INT32(3), _INT32(1)])
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+        return types.void(array, types.int64), generate
 
-    return types.void(array, types.int64), generate
+    return _operation(fetch)
+
+
+# Each starts loading an element of an array into this core's cache. The second also takes it from the others.
+prefetch = _prefetch(to_write=False)
+prefetch_to_write = _prefetch(to_write=True)
 
 
 def _atomic(operation: str) -> Any:

@@ -228,7 +228,7 @@ class Prover:
             return parts
 
         count = len(queries.shape)
-        size = 1024 if threads == 1 else min(max(count // (16 * threads), 16), 1024)
+        size = 1024 if threads == 1 else min(max(count // (8 * threads), 16), 1024)
         stretches = (range(first, min(first + size, count)) for first in range(0, count, size))
         for parts in ordered_map(prove, stretches, threads):
             yield from parts

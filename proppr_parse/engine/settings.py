@@ -82,7 +82,7 @@ class Learning:
     l1: float = 0.0
     margin: float = 0.0
     clip: float = 10.0
-    batch: int = 64
+    batch: int = 128
     seed: int = 1
 
     def __post_init__(self) -> None:

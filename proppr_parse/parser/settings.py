@@ -50,7 +50,7 @@ class Settings:
     encoder: str = ""
     encoder_epochs: int = 12
     walk: Walk = field(default_factory=Walk)
-    learning: Learning = field(default_factory=Learning)
+    learning: Learning = field(default_factory=lambda: Learning(batch=64))
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "squash", Squash.named(self.squash).option)
