@@ -90,7 +90,8 @@ class _Plan:
         self.is_empty = not len(kept)
         shape, mode = kinds[batch.kind_of_query[kept]].T
         args = np.where(batch.variables == GIVEN, batch.goals[:, 2:], MISSING)[kept]
-        labels = ~self._refused[batch.label_query]
+        # This runs on one thread, and copying the labels would be most of its time.
+        labels = ~self._refused[batch.label_query] if self._refusals else slice(None)
         self.queries = at.Queries(
             shape=kernel_array(shape, np.int32),
             mode=kernel_array(mode, np.int32),
