@@ -7,7 +7,7 @@ Parsing is timed on one thread, from the text of the input to the text of the Co
 from __future__ import annotations
 
 import argparse
-import json
+import gc
 import os
 import subprocess
 import sys
@@ -93,13 +93,12 @@ def print_table(header: list[str], rows: Iterable[list[object]]) -> None:
 
 
 def train_all(names: list[str], scratch: Path, cold: bool) -> dict[str, Parser]:
-    parsers, rows = {}, []
+    rows = []
     for name in names:
-        command = "train", f"rules/{name}.ppr", "-o", scratch / f"{name}.model", "--json"
+        command = "train", f"rules/{name}.ppr", "-o", scratch / f"{name}.model"
         run(*command, "--epochs", 1)  # fills the caches
         trained = run(*command)
         rows.append([f"`train rules/{name}.ppr`", f"{trained.seconds:.1f}", f"{trained.megabytes:.0f}"])
-        parsers[name] = proppr_parse.load(json.loads(trained.output)["model"])
     one_post = min(run("parse", text="这家店的咖啡真好喝！\n") for _ in range(4))
     rows.append(["`parse`, one post", f"{one_post.seconds:.2f}", f"{one_post.megabytes:.0f}"])
     if cold:
@@ -108,6 +107,9 @@ def train_all(names: list[str], scratch: Path, cold: bool) -> dict[str, Parser]:
             ["`train rules/full.ppr`, compiling too", f"{first.seconds:.1f}", f"{first.megabytes:.0f}"]
         )
     print_table(["Whole process, all cores", "Seconds", "Peak MB"], rows)
+    # A child process starts as large as its parent, so the models are loaded only now.
+    parsers = {name: proppr_parse.load(scratch / f"{name}.model") for name in names}
+    gc.freeze()  # searching what was loaded for garbage belongs to loading; the command line avoids it too
     return parsers
 
 
@@ -200,9 +202,9 @@ def main() -> None:
     if None in paths:
         sys.exit("The Weibo treebank is not installed; run: proppr-parse data fetch weibo")
     train, dev, test = (read_treebank(path) for path in paths if path)
-    peer = UDPipe(train, dev)
     with tempfile.TemporaryDirectory() as folder:
         parsers = train_all(["full", "fast", *["neural"] * options.neural], Path(folder), options.cold)
+        peer = UDPipe(train, dev)
         points = race(parsers, peer, test, False, Path(folder))
         race({name: parsers[name] for name in ("full", "fast")}, peer, test, True, Path(folder))
     length_curve(parsers["full"], test)

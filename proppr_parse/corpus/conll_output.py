@@ -105,6 +105,10 @@ def _shown_gap(gap: str) -> str:
     return gap if _SPACES.fullmatch(gap) else " "
 
 
+def _has_no_misc(token: Token) -> bool:
+    return token.columns is not None and token.columns[9] == "_"
+
+
 def _kept_misc(token: Token) -> str:
     if token.columns is None or token.columns[9] == "_":
         return ""
@@ -146,6 +150,8 @@ def _comments(sentence: Sentence, text: str | None) -> list[str]:
         fresh["sent_id"] = escape_id(name)
     if text is not None:
         fresh["text"] = text
+    elif "text" not in given and not sentence.extra_rows and all(map(_has_no_misc, sentence.tokens)):
+        fresh["text"] = " ".join(_written_forms(sentence.tokens)).rstrip()  # the usual treebank, made quick
     elif "text" not in given:
         spaced = (
             _written_form(token.form) + _shown_gap(after) for _, token, after in spaced_tokens(sentence)

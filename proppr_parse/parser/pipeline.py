@@ -221,9 +221,7 @@ def as_sentence(post: Post, number: int) -> Sentence:
             Token(t.form, t.tag, None, None, t.start, t.end, t.kind, t.upos, "_", (), t.columns, t.line)
             for t in post.tokens
         ]
-        sentence = copy.copy(post)
-        sentence.tokens, sentence.id = tokens, post.id or str(number)
-        return sentence
+        return replace(post, tokens=tokens, id=post.id or str(number))
     if not isinstance(post, Sequence) or not all(isinstance(word, str) and word.strip() for word in post):
         raise InputError(f"post {number} is {post!r:.60}; a post is text, a list of words, or a Sentence")
     tokens, start = [], 0

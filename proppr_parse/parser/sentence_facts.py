@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -100,6 +101,7 @@ class SentenceFacts(Sequences):
             )
 
 
+@lru_cache(maxsize=2**16)
 def _word(form: str) -> str:
     """Names and links all look alike to the rules, which also keeps them out of models."""
     word = plain_english(normalize(form))
