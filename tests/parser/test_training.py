@@ -1,4 +1,5 @@
 import logging
+import re
 
 import numpy as np
 import pytest
@@ -57,6 +58,13 @@ def test_shipped_rules_learn_far_more_than_attach_to_the_next_word(halves, rules
 def test_a_program_in_the_papers_style_trains_as_it_is(train_text, starter, loss):
     parser = train_text(PAPER_STYLE, squash="relu", loss=loss)
     assert uas(parser, starter) > 40
+
+
+def test_the_program_printed_on_the_poster_trains_as_it_is(shared, train_text, starter):
+    (poster,) = (shared / "papers").glob("001_*.txt")
+    blocks = re.findall(r"```\n(# .*?)```", poster.read_text("utf-8"), re.DOTALL)
+    assert len(blocks) == 2
+    assert uas(train_text("\n".join(blocks), squash="tanh"), starter) > 40
 
 
 def test_one_seed_gives_one_file_at_any_number_of_threads(halves):
