@@ -158,6 +158,20 @@ def length_curve(parser: Parser, gold: list[Sentence]) -> None:
     print_table(["Tokens a sentence", "µs a token", "Peak working MB"], rows)
 
 
+def english_speed() -> None:
+    test = installed_split("tweebank-v2", "test")
+    if test is None:
+        sys.exit("Tweebank is not installed; run: proppr-parse data fetch tweebank-v2")
+    started = time.perf_counter()
+    parser = proppr_parse.train("rules/english.ppr")
+    seconds, tokens = time.perf_counter() - started, sum(len(tree.tokens) for tree in read_treebank(test))
+    speed = tokens / best_time(partial(parse_file, parser, test))
+    print_table(
+        ["Tweebank, with labels", "Seconds to train", "Tokens/s"],
+        [["english.ppr", f"{seconds:.0f}", f"{speed:,.0f}"]],
+    )
+
+
 def plot(points: dict[str, Point], path: Path) -> None:
     from matplotlib import pyplot
 
@@ -195,6 +209,7 @@ def plot(points: dict[str, Point], path: Path) -> None:
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--neural", action="store_true", help="time rules/neural.ppr too")
+    arguments.add_argument("--english", action="store_true", help="time rules/english.ppr too")
     arguments.add_argument("--cold", action="store_true", help="time a first run too, which compiles")
     arguments.add_argument("--plot", type=Path, help="draw accuracy against speed into this file")
     options = arguments.parse_args()
@@ -208,6 +223,8 @@ def main() -> None:
         points = race(parsers, peer, test, False, Path(folder))
         race({name: parsers[name] for name in ("full", "fast")}, peer, test, True, Path(folder))
     length_curve(parsers["full"], test)
+    if options.english:
+        english_speed()
     if options.plot:
         plot(points, options.plot)
 
