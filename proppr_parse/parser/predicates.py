@@ -28,7 +28,7 @@ MOST_WORDS = 2500
 # The queries that a rule file can answer. Only `edge` is required.
 EDGE, DRAFT, FORBID, FORCE = (Signature(name, 2) for name in ("edge", "draft", "forbid", "force"))
 RELATION = Signature("relation", 3)
-GUESSPOS = Signature("guesspos", 2)
+GUESSPOS, SHORTLIST = Signature("guesspos", 2), Signature("shortlist", 2)
 HEAD_WANTED: Pattern = (None, 0)
 LABEL_WANTED: Pattern = (None, None, 0)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from proppr_parse.logic.syntax import Signature
+from proppr_parse.logic.values import FIRST_ITEM
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.trees import Arcs, is_projective
 from proppr_parse.studio.explanation import Note
@@ -51,6 +52,11 @@ def notes_on_choice(choice: Choice, asked: int | None) -> Iterator[Note]:
     if greedy is not None and scores[greedy] > scores.get(chosen, 0):
         overruled = f"The tree decoder overruled the greedy choice, {names[greedy]}"
         yield Note("decoder", f"{overruled}: {_harm_of(choice, greedy)}.")
+    reads_shortlist = p.SHORTLIST in choice.scene.parser.passes.program.reachable(choice.query)
+    if list(scores) == [chosen] and reads_shortlist:
+        listed = choice.scene.batch.facts.tables[p.SHORTLIST].rows[:, 0] == FIRST_ITEM + choice.place
+        if listed.sum() == 1:
+            yield Note("unrivalled", "The first pass left no other head. Explain the draft to see why.")
     if chosen not in scores:
         need = "every token needs a head" if greedy is None else "the tree needs it"
         yield Note("unproved", f"No rule proves the arc to {names[chosen]}. It was made because {need}.")

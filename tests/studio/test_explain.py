@@ -159,6 +159,12 @@ def test_the_first_pass_can_be_explained_when_it_kept_a_head_off_the_shortlist(t
     assert final.failures[0].goal.startswith("shortlist(8:很,")
 
 
+@pytest.mark.parametrize(("least", "alone"), [(1, True), (0, False)])
+def test_it_says_when_the_first_pass_left_no_choice(trained, least, alone):
+    explanation = explain(trained(PROGRAMS["two passes"], shortlist=least), WORDS, 8)
+    assert ("unrivalled" in kinds(explanation)) == alone
+
+
 def test_it_says_exactly_when_the_decoder_overruled_the_greedy_choice(trained):
     parser = trained("edge(D, H) :- near(D, H), tags(D, H).")
     words = ["饿", "了", "想", "吃", "面", "不", "想", "动"]
