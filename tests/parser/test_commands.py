@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -75,8 +76,11 @@ def test_a_malformed_treebank_is_named_and_an_earlier_model_kept(run, tmp_path, 
 
 def test_an_interrupted_run_leaves_an_earlier_model(tmp_path):
     (tmp_path / "fast.model").write_text("earlier")
-    command = [*COMMAND, "train", "rules/fast.ppr", "--epochs", "100000"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    command = [*COMMAND, "train", "rules/fast.ppr", "--epochs", "2000"]
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "encoding": "utf-8", "preexec_fn": heed}
+    with subprocess.Popen(command, **options) as process:
         assert any("epoch 1/" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         said = process.stderr.read()
