@@ -74,14 +74,16 @@ def test_one_seed_gives_one_file_at_any_number_of_threads(halves):
     assert content(7, 1) == content(7, 4) != content(8, 1)
 
 
-def test_the_best_epoch_is_kept(halves):
-    seen = []
-    flags = {"epochs": 6, "rate": 0.5, "squash": "exp"}
-    model = training.train_model("rules/fast.ppr", halves[:1], halves[1], flags=flags, watcher=seen.append)
-    scores = [step.score for step in seen if step.score is not None]
-    assert len(scores) == 6
-    assert model.training["edge"] == {"epoch": 1 + scores.index(max(scores)), "dev": max(scores)}
-    assert model.training["edge"]["epoch"] < 6
+def test_the_best_epoch_is_kept(halves, monkeypatch):
+    def trained(*dev_scores):
+        scores = iter(dev_scores)
+        monkeypatch.setattr(training._Trainer, "_score", lambda *_: next(scores))
+        return pp.train("rules/fast.ppr", *halves, epochs=len(dev_scores)).model
+
+    peaked, stopped, rising = trained(60, 70, 65), trained(60, 70), trained(60, 70, 75)
+    assert peaked.training["edge"] == {"epoch": 2, "dev": 70}
+    assert np.array_equal(peaked.weights["edge"].values, stopped.weights["edge"].values)
+    assert not np.array_equal(peaked.weights["edge"].values, rising.weights["edge"].values)
 
 
 def test_an_installed_treebank_is_used_and_its_test_split_is_not_read(halves, tmp_path, monkeypatch, caplog):
