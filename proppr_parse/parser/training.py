@@ -239,7 +239,7 @@ class _Trainer:
         if labels <= _PLAIN_LABELS:
             log.info("The treebank has no relation labels, so %s is not learned", p.RELATION)
             return False
-        labels |= {_gold_label(token) for example in train for token in example.tree.tokens if not token.head}
+        labels |= {gold_label(token) for example in train for token in example.tree.tokens if not token.head}
         self.labels = tuple(sorted(labels - {"_"}))
         return True
 
@@ -339,10 +339,10 @@ def _gold_heads(batch: Batch) -> np.ndarray:
 
 
 def _gold_labels(batch: Batch) -> list[str]:
-    return [_gold_label(token) for sentence in batch.sentences for token in sentence.tokens]
+    return [gold_label(token) for sentence in batch.sentences for token in sentence.tokens]
 
 
-def _gold_label(token: Token) -> str:
+def gold_label(token: Token) -> str:
     return "root" if not token.head and token.deprel == "_" else token.deprel
 
 

@@ -15,7 +15,7 @@ from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.warnings import RuleWarning
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.passes import Passes, note_problems
-from proppr_parse.parser.training import Lesson, Progress, Watcher, lessons
+from proppr_parse.parser.training import Lesson, Progress, Watcher, gold_label, lessons
 from proppr_parse.parser.training_data import Treebank
 from proppr_parse.studio import coverage_counts as counting
 from proppr_parse.studio.arc_kinds import DISTANCES, arc_kinds
@@ -105,9 +105,7 @@ def _cover(
     tokens = [token for sentence in batch.sentences for token in sentence.tokens]
     heads = np.array([token.head for token in tokens], np.int32)
     if query == p.RELATION:
-        asked = probe.label_queries(
-            batch, heads, ["root" if not t.head and t.deprel == "_" else t.deprel for t in tokens]
-        )
+        asked = probe.label_queries(batch, heads, map(gold_label, tokens))
     else:
         asked = probe.head_queries(query, batch, heads)
 
