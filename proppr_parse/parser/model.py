@@ -104,6 +104,11 @@ def load_model(path: FilePath) -> Model:
         content = Path(path).read_bytes()
     except OSError as error:
         raise ModelError(f"cannot read the model: {error.strerror}", path) from None
+    return model_from_bytes(content, path)
+
+
+def model_from_bytes(content: bytes, path: FilePath) -> Model:
+    """`path` names the model in errors."""
     try:
         model = _model_of(*unpack_archive(content))
     except InputError as error:
