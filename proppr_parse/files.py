@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +27,7 @@ FilePath = str | os.PathLike[str]
 
 _BLOCK = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile)
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -38,7 +39,12 @@ _BYTE_ORDER_MARKS = (
 _OFFICE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
 _UNMARKED_UTF16 = re.compile(rb"(?:[\t-~]\0){6}|\r\0\n|\n\0\Z")
 _DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_JUDGED_LINES = 1000
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class DamagedArchive(InputError):
+    """A gzip file that cannot be read to its end."""
 
 
 def display_name(path: FilePath) -> str:
@@ -49,7 +55,7 @@ def display_name(path: FilePath) -> str:
 
 def read_text(path: FilePath, encoding: str | None = None) -> str:
     """The whole of a file, or of standard input for `-`, with every line ending as LF."""
-    text = "".join(_read_pieces(path, encoding))
+    text = "".join(read_pieces(path, encoding))
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -57,7 +63,7 @@ def read_lines(
     path: FilePath, encoding: str | None = None, *, keep_ends: bool = False
 ) -> Iterator[tuple[int, str]]:
     """Each line with its number. Only LF, CRLF and CR end a line: posts may hold Unicode's separators."""
-    batches = _line_batches(_read_pieces(path, encoding), keep_ends)
+    batches = _line_batches(read_pieces(path, encoding), keep_ends)
     return enumerate(chain.from_iterable(batches), 1)
 
 
@@ -68,28 +74,35 @@ def _line_batches(pieces: Iterable[str], keep_ends: bool) -> Iterator[list[str]]
         if cut:
             whole = "".join(unfinished) + piece[:cut]
             unfinished.clear()
-            if keep_ends:
-                yield io.StringIO(whole, newline="").readlines()
-            else:
-                yield whole.replace("\r\n", "\n").replace("\r", "\n").split("\n")[:-1]
+            yield split_lines(whole, keep_ends)
         unfinished.append(piece[cut:])
     if last := "".join(unfinished):
         yield [last]
 
 
-def _read_pieces(path: FilePath, encoding: str | None) -> Iterator[str]:
-    """The text in pieces that never end between a CR and its LF."""
+def split_lines(whole: str, keep_ends: bool) -> list[str]:
+    """The lines of a text that ends with a line end."""
+    if keep_ends:
+        return io.StringIO(whole, newline="").readlines()
+    return whole.replace("\r\n", "\n").replace("\r", "\n").split("\n")[:-1]
+
+
+def read_pieces(path: FilePath, encoding: str | None, lenient: bool = False) -> Iterator[str]:
+    """The text in pieces that never end between a CR and its LF.
+
+    If `lenient`, a byte that cannot be decoded is no error, but the lone surrogate U+DC00 plus its value.
+    """
     name = display_name(path)
     if encoding is not None:
         _check_encoding(encoding)
     try:
         if os.fspath(path) == "-":
-            yield from _decode_stream(sys.stdin.buffer, encoding, name)
+            yield from _decode_stream(sys.stdin.buffer, encoding, name, lenient)
         else:
             with Path(path).open("rb") as stream:
-                yield from _decode_stream(stream, encoding, name)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"the gzip file is cut short or damaged ({error})", name) from None
+                yield from _decode_stream(stream, encoding, name, lenient)
+    except _GZIP_DAMAGE as error:
+        raise DamagedArchive(f"the gzip file is cut short or damaged ({error})", name) from None
     except FileNotFoundError:
         raise InputError("no such file", name) from None
     except OSError as error:
@@ -107,7 +120,7 @@ def _check_encoding(encoding: str) -> None:
         ) from None
 
 
-def _decode_stream(stream: Any, encoding: str | None, name: str) -> Iterator[str]:
+def _decode_stream(stream: Any, encoding: str | None, name: str, lenient: bool) -> Iterator[str]:
     origin = stream.tell() if stream.seekable() else None
     blocks = _blocks(stream)
     head = _gather(b"", blocks, 8)
@@ -119,17 +132,17 @@ def _decode_stream(stream: Any, encoding: str | None, name: str) -> Iterator[str
             "this looks like UTF-16 with no byte order mark; pass --encoding utf-16-le or utf-16-be", name, 1
         )
     if encoding is not None:
-        yield from _decode(chain([head], blocks), encoding, name)
+        yield from _decode(chain([head], blocks), encoding, name, lenient=lenient)
     elif origin is None:
-        yield from _decode_pipe(chain([head], blocks), name)
+        yield from _decode_pipe(chain([head], blocks), name, lenient)
     else:
 
         def from_the_start() -> Iterator[bytes]:
             stream.seek(origin)
             return _blocks(stream)
 
-        encoding = _guess_encoding(from_the_start, name)
-        yield from _decode(from_the_start(), encoding, name)
+        encoding = _guess_encoding(from_the_start, name, lenient)
+        yield from _decode(from_the_start(), encoding, name, lenient=lenient)
 
 
 def _blocks(stream: Any) -> Iterator[bytes]:
@@ -148,7 +161,7 @@ def _gather(head: bytes, blocks: Iterator[bytes], size: int) -> bytes:
     return head
 
 
-def _decode_pipe(blocks: Iterator[bytes], name: str) -> Iterator[str]:
+def _decode_pipe(blocks: Iterator[bytes], name: str, lenient: bool) -> Iterator[str]:
     """A pipe cannot be read twice, so its first block's worth beyond plain ASCII decides."""
     line, held = 1, b""
     for block in blocks:
@@ -160,34 +173,57 @@ def _decode_pipe(blocks: Iterator[bytes], name: str) -> Iterator[str]:
         line += _count_lines(text)
         yield text
     sample = _gather(held, blocks, 2 * _BLOCK)
-    encoding = _guess_encoding(lambda: [sample], name, line, final=len(sample) < 2 * _BLOCK)
-    yield from _decode(chain([sample], blocks), encoding, name, line)
+    encoding = _guess_encoding(lambda: [sample], name, lenient, line, final=len(sample) < 2 * _BLOCK)
+    yield from _decode(chain([sample], blocks), encoding, name, line, lenient=lenient)
 
 
 def _guess_encoding(
-    blocks: Callable[[], Iterable[bytes]], name: str, line: int = 1, final: bool = True
+    blocks: Callable[[], Iterable[bytes]], name: str, lenient: bool, line: int = 1, final: bool = True
 ) -> str:
+    def readable() -> Iterator[bytes]:
+        with suppress(*(_GZIP_DAMAGE if lenient else ())):
+            yield from blocks()
+
     reached = line
     for encoding in ("utf-8", "gb18030"):
         try:
-            for _ in _decode(blocks(), encoding, name, line, final):
+            for _ in _decode(readable(), encoding, name, line, final):
                 pass
+            break
         except InputError as fault:
             # The encoding that gets further is the likelier one, so its line is the damaged one.
             reached = max(reached, fault.line or line)
-        else:
-            if encoding != "utf-8":
-                log.warning("%s is not UTF-8; reading it as GB18030 (--encoding chooses another)", name)
-            return encoding
-    raise InputError(
-        "the text is neither UTF-8 nor GB18030; name its encoding with --encoding", name, reached
+    else:
+        if not lenient:
+            cause = "the text is neither UTF-8 nor GB18030; name its encoding with --encoding"
+            raise InputError(cause, name, reached)
+        encoding = _encoding_despite_damage(readable())
+    if encoding != "utf-8":
+        log.warning("%s is not UTF-8; reading it as GB18030 (--encoding chooses another)", name)
+    return encoding
+
+
+def _encoding_despite_damage(blocks: Iterable[bytes]) -> str:
+    """Much UTF-8 is valid GB18030 by chance, but little GB18030 is valid UTF-8."""
+    lines = (line for block in blocks for line in block.splitlines() if not line.isascii())
+    sample = list(islice(lines, _JUDGED_LINES))
+    utf8, gb18030 = (
+        sum("\ufffd" not in line.decode(encoding, "replace") for line in sample)
+        for encoding in ("utf-8", "gb18030")
     )
+    return "gb18030" if gb18030 > 5 * utf8 else "utf-8"
 
 
 def _decode(
-    blocks: Iterable[bytes], encoding: str, name: str, line: int = 1, final: bool = True
+    blocks: Iterable[bytes],
+    encoding: str,
+    name: str,
+    line: int = 1,
+    final: bool = True,
+    lenient: bool = False,
 ) -> Iterator[str]:
     errors = "windows-euro" if codecs.lookup(encoding).name in ("gbk", "gb18030") else "strict"
+    errors = "keep-bytes" if lenient else errors
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=False)
     at_start = line == 1
     try:
@@ -215,7 +251,19 @@ def _windows_euro(error: UnicodeError) -> tuple[str, int]:
     raise error
 
 
+def _keep_bytes(error: UnicodeError) -> tuple[str, int]:
+    """As `surrogateescape`, which refuses the bytes below 128 that damaged UTF-16 has."""
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    damaged = error.object[error.start : error.end]
+    if error.encoding not in ("gbk", "gb18030"):
+        return "".join(chr(0xDC00 + byte) for byte in damaged), error.end
+    first = "€" if damaged[0] == 0x80 else chr(0xDC00 + damaged[0])
+    return first + damaged[1:].decode(error.encoding, "keep-bytes"), error.end
+
+
 codecs.register_error("windows-euro", _windows_euro)
+codecs.register_error("keep-bytes", _keep_bytes)
 
 
 def _count_lines(text: str) -> int:
@@ -238,8 +286,8 @@ def atomic_output(path: FilePath | None, binary: bool = False) -> Iterator[IO[An
         with _open(path, "a", binary) if _is_stream(path) else _replacement(path, binary) as stream:
             yield stream
     except OSError as error:
-        if error.errno in _DISK_FULL:
-            raise _cannot_write(error, path) from None
+        if error.errno in DISK_FULL:
+            raise cannot_write(error, path) from None
         raise
 
 
@@ -261,7 +309,7 @@ def check_writable(path: FilePath | None) -> None:
         probe.touch(exist_ok=False)
         probe.unlink()
     except OSError as error:
-        raise _cannot_write(error, path) from None
+        raise cannot_write(error, path) from None
 
 
 @contextmanager
@@ -278,7 +326,7 @@ def _replacement(path: FilePath, binary: bool) -> Iterator[IO[Any]]:
         try:
             temporary.replace(target)
         except OSError as error:
-            raise _cannot_write(error, path) from None
+            raise cannot_write(error, path) from None
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -313,7 +361,7 @@ def _open(path: FilePath, mode: str, binary: bool) -> IO[Any]:
             Path(path).open(mode + "b") if binary else Path(path).open(mode, encoding="utf-8", newline="\n")
         )
     except OSError as error:
-        raise _cannot_write(error, path) from None
+        raise cannot_write(error, path) from None
 
 
 def _is_stdout(path: FilePath) -> bool:
@@ -328,7 +376,7 @@ def _temporary_name(target: Path) -> Path:
     return target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
 
 
-def _cannot_write(error: OSError, path: FilePath) -> InputError:
+def cannot_write(error: OSError, path: FilePath) -> InputError:
     return InputError(f"cannot write: {error.strerror}", path)
 
 

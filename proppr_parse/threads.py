@@ -11,9 +11,17 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
-def ordered_map(function: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """Like `map`. Only a few results are held at once, however slowly they are taken."""
-    if threads == 1:
+def ordered_map(
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    threads: int,
+    stop: Callable[[], None] | None = None,
+) -> Iterator[Result]:
+    """Like `map`. Only a few results are held at once, however slowly they are taken.
+
+    However the map ends, `stop` is called to cut short the tasks under way, before they are waited for.
+    """
+    if threads == 1 and stop is None:
         yield from map(function, tasks)
         return
     pool = ThreadPoolExecutor(threads)
@@ -26,4 +34,6 @@ def ordered_map(function: Callable[[Task], Result], tasks: Iterable[Task], threa
         while running:
             yield running.popleft().result()
     finally:
+        if stop:
+            stop()
         pool.shutdown(cancel_futures=True)

@@ -79,14 +79,20 @@ def read_inputs(
     id_field: str | None = None,
 ) -> Iterator[Sentence]:
     """Several files as one stream. Line numbers would collide as ids, so they get the file's name."""
-    names = [PurePath(display_name(path)).name for path in paths]
-    for position, (path, name) in enumerate(zip(paths, names, strict=True), 1):
-        prefix = name if names.count(name) == 1 else f"{position}-{name}"
+    for path, prefix in zip(paths, input_labels(paths), strict=True):
         for sentence in read_input(path, kind, encoding=encoding, text_field=text_field, id_field=id_field):
             given = id_field is not None or any("sent_id" in comment for comment in sentence.comments)
             if len(paths) > 1 and not given:
                 sentence.id = f"{prefix}:{sentence.id}"
             yield sentence
+
+
+def input_labels(paths: Sequence[FilePath]) -> list[str | None]:
+    """A name for each file that tells it from the others. A lone file needs none."""
+    names = [PurePath(display_name(path)).name for path in paths]
+    uses = Counter(names)
+    labels = (name if uses[name] == 1 else f"{position}-{name}" for position, name in enumerate(names, 1))
+    return list(labels) if len(paths) > 1 else [None] * len(paths)
 
 
 def _noting_emptiness(sentences: Iterator[Sentence], file: str) -> Iterator[Sentence]:

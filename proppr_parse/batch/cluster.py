@@ -1,0 +1,148 @@
+"""Workers on a Dask cluster."""
+
+from __future__ import annotations
+
+import logging
+import pickle
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import CancelledError
+from typing import Any
+
+from distributed import Client, Future, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
+
+import proppr_parse
+from proppr_parse.batch.chunks import Chunk
+from proppr_parse.batch.job import Job
+from proppr_parse.batch.worker import Answer, NoticeRelay, Worker
+from proppr_parse.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_BETWEEN_COUNTS = 2
+
+
+def answer_on_cluster(
+    job: Job[Any], chunks: Iterable[Chunk], address: str
+) -> Generator[tuple[Chunk, Answer], None, None]:
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address} ({error})") from None
+    try:
+        name = _install(client, job)
+        running: deque[tuple[Chunk, Future]] = deque()
+        workers = _WorkerCount(client)
+        for number, chunk in enumerate(chunks):
+            future = client.submit(_answer, name, pickle.dumps(chunk.values), key=f"{name}-{number}")
+            running.append((chunk, future))
+            while len(running) > 3 * workers.now():
+                yield _collect(*running.popleft())
+        while running:
+            yield _collect(*running.popleft())
+    except Exception as error:
+        is_lost = isinstance(error, OSError | CancelledError) or client.status != "running"
+        if is_lost and not isinstance(error, InputError):
+            raise InputError(f"lost the Dask scheduler at {address}") from None
+        raise
+    finally:
+        client.close()
+
+
+def _install(client: Client, job: Job[Any]) -> str:
+    name = f"proppr-parse-{uuid.uuid4().hex}"
+    try:
+        client.register_plugin(_Cleaner(name, client.id), name=name)
+        client.register_plugin(_JobPlugin(job), name=name)
+    except (ImportError, AttributeError) as error:
+        needed = f"the scheduler and every worker need proppr-parse {proppr_parse.__version__}"
+        raise InputError(f"{needed} ({error})") from None
+    return name
+
+
+def _collect(chunk: Chunk, future: Future) -> tuple[Chunk, Answer]:
+    try:
+        notices, answer = future.result()
+    except KilledWorker:
+        raise chunk.fault("several Dask workers in turn died on the records from here on") from None
+    for notice in notices:
+        log.warning("%s", notice)
+    if isinstance(answer, InputError):
+        raise answer
+    return chunk, answer
+
+
+class _WorkerCount:
+    """Workers come and go, and with them the number of chunks that keeps all busy."""
+
+    def __init__(self, client: Client) -> None:
+        self._client, self._count, self._due = client, 0, 0.0
+
+    def now(self) -> int:
+        if time.monotonic() >= self._due:
+            self._count, self._due = len(self._client.nthreads()), time.monotonic() + _SECONDS_BETWEEN_COUNTS
+            if not self._count:
+                log.warning("The cluster has no workers; waiting for one to join.")
+        return self._count or 1
+
+
+class _JobPlugin(WorkerPlugin):
+    """The scheduler hands a plugin to each worker once, also to those that join later or restart."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self._job, self._release = pickle.dumps(job), proppr_parse.__version__
+
+    def setup(self, worker: object) -> None:
+        self._lock = threading.Lock()
+        self._worker: Worker | None = None
+
+    def answer(self, values: list[Any]) -> tuple[list[str], Answer | InputError]:
+        notices: list[str] = []
+        relay, project_log = NoticeRelay(notices.append), logging.getLogger("proppr_parse")
+        with self._lock:
+            project_log.addHandler(relay)
+            try:
+                return notices, self._loaded().answer(values)
+            except InputError as error:
+                return notices, error
+            finally:
+                project_log.removeHandler(relay)
+
+    def _loaded(self) -> Worker:
+        """Loading in `setup` would hold up the worker's heartbeat."""
+        if self._release != proppr_parse.__version__:
+            raise InputError(
+                f"a Dask worker has proppr-parse {proppr_parse.__version__}, not {self._release}"
+            )
+        if self._worker is None:
+            self._worker, self._job = Worker(pickle.loads(self._job)), b""
+        return self._worker
+
+
+class _Cleaner(SchedulerPlugin):
+    """Frees the model when the run's client goes, even if it was killed."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self._client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self._client:
+            scheduler.loop.add_callback(self._clean, scheduler)
+
+    async def _clean(self, scheduler: Any) -> None:
+        if self.name in scheduler.plugins:
+            scheduler.remove_plugin(self.name)
+        if self.name in scheduler.worker_plugins:
+            await scheduler.unregister_worker_plugin(None, self.name)
+
+
+def _answer(name: str, values: bytes) -> tuple[list[str], Answer | InputError]:
+    """The values come pickled, or Dask would search them for tasks."""
+    plugin = get_worker().plugins.get(name)
+    if not isinstance(plugin, _JobPlugin):
+        return [], InputError("a Dask worker did not receive the model; see its log")
+    return plugin.answer(pickle.loads(values))

@@ -1,0 +1,187 @@
+"""An output folder: shards that are whole or absent, so that a run can go on where another stopped."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain, count
+from pathlib import Path
+from typing import IO, Any
+
+from proppr_parse.batch.chunks import Position, Start
+from proppr_parse.batch.job import Job
+from proppr_parse.batch.manifest import MANIFEST, SHARD_LOG, Manifest, ShardEntry, read_shard_log, sha256_of
+from proppr_parse.batch.results import RECORDS, Result, write
+from proppr_parse.batch.sources import Source
+from proppr_parse.errors import InputError
+from proppr_parse.files import atomic_output, cannot_write, display_name
+from proppr_parse.tally import Tally
+
+log = logging.getLogger(__name__)
+
+_OWN_NAME = re.compile(rf"part-\d{{6,}}\.\w+|{re.escape(MANIFEST)}|{re.escape(SHARD_LOG)}")
+_LEFTOVER = re.compile(rf"\.(?:{_OWN_NAME.pattern})\.[0-9a-f]{{8}}\.tmp")
+_REJECTS = ".rejects"
+
+
+def belongs_to(folder: str, path: str) -> bool:
+    """Whether a run into `folder` writes this file."""
+    return (
+        bool(_OWN_NAME.fullmatch(Path(path).name)) and Path(path).parent.resolve() == Path(folder).resolve()
+    )
+
+
+@contextmanager
+def open_folder(path: str, job: Job[Any], sources: Sequence[Source], shard_size: int) -> Iterator[Folder]:
+    from filelock import FileLock, Timeout
+
+    for source in sources:
+        if source.path == "-" or not Path(source.path).is_file():
+            cause = (
+                "a run into a folder must be able to read its input again; give it files, or give -o a file"
+            )
+            raise InputError(cause, display_name(source.path))
+    lock = FileLock(Path(path, ".lock"), timeout=0)
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError("another run is writing to this folder", path) from None
+    except OSError as error:
+        raise cannot_write(error, path) from None
+    try:
+        yield Folder(Path(path), job, sources, shard_size)
+    finally:
+        lock.release()
+
+
+class Folder:
+    """A shard is finished once `shards.log` has its line. Any other shard file is simply made again."""
+
+    def __init__(self, path: Path, job: Job[Any], sources: Sequence[Source], shard_size: int) -> None:
+        self._path, self._suffix, self._sources = path, job.suffix, sources
+        self._stamps = [_stamp(source.path) for source in sources]
+        inputs = [(source.path, sha256_of(source.path)) for source in sources]
+        self._manifest = Manifest(job.identity, shard_size, inputs)
+        entries = read_shard_log(path / SHARD_LOG) if (path / MANIFEST).exists() else {}
+        self._is_complete = self._go_on(entries) if entries else self._begin(job)
+        self._finished = {number for number, entry in entries.items() if self._is_intact(entry)}
+        if missing := [number for number in entries if number not in self._finished]:
+            cause = "is missing, so it is made again" if len(missing) == 1 else "and other shards are missing"
+            log.warning("%s %s", self._file(missing[0], self._suffix), cause)
+            self._is_complete = False
+        if not self._is_complete:
+            self._manifest.write(path / MANIFEST)
+        for file in path.iterdir():
+            if _LEFTOVER.fullmatch(file.name):
+                file.unlink()
+
+        self.tally = Tally()
+        for number in sorted(self._finished):
+            self.tally.add(entries[number].tally)
+        first = next(number for number in count() if number not in self._finished)
+        position = entries[first - 1].end if first else Position()
+        self.start = Start(first, Position(len(sources)) if self._is_complete else position, self._finished)
+        self._last_input = position.input
+        if self._finished:
+            state = "is complete" if self._is_complete else "resumes"
+            log.info(f"The run in {path} {state}, with {self.tally.counts[RECORDS]:,} records done before.")
+
+    def write(self, results: Iterator[Result]) -> None:
+        for first in results:
+            self._write_shard(first.chunk.shard, chain([first], results))
+        if not self._is_complete:
+            self._require_unchanged(len(self._sources) - 1)
+            self._manifest.counts = {RECORDS: 0, **self.tally.counts, "shards": len(self._finished)}
+            self._manifest.write(self._path / MANIFEST)
+
+    def copy_rejects(self, stream: IO[bytes]) -> None:
+        for number in sorted(self._finished):
+            if (file := self._file(number, _REJECTS)).exists():
+                with file.open("rb") as rejects:
+                    shutil.copyfileobj(rejects, stream)
+
+    def _begin(self, job: Job[Any]) -> bool:
+        """With no finished shard there is nothing to mix, so an earlier manifest does not bind."""
+        if (self._path / MANIFEST).exists():
+            Manifest.read(self._path / MANIFEST)
+        elif stray := next((file for file in self._path.iterdir() if _OWN_NAME.fullmatch(file.name)), None):
+            raise InputError(f"the folder has {stray.name} but no {MANIFEST}; give -o another", self._path)
+        # Inputs may not change once the run is under way, so a file that is unfit as a whole is found now.
+        for source in self._sources[1:]:
+            next(job.read(source), None)
+        for file in self._path.glob("part-000000.*"):
+            file.unlink()
+        return False
+
+    def _go_on(self, entries: dict[int, ShardEntry]) -> bool:
+        earlier = Manifest.read(self._path / MANIFEST)
+        if difference := earlier.difference(self._manifest):
+            raise InputError(f"this folder was written {difference}; give -o another folder", self._path)
+        if earlier.release != self._manifest.release:
+            log.warning("%s was begun by proppr-parse %s", self._path, earlier.release)
+        return earlier.counts is not None and earlier.counts.get("shards") == len(entries)
+
+    def _is_intact(self, entry: ShardEntry) -> bool:
+        digests = {self._suffix: entry.sha256, _REJECTS: entry.rejects_sha256}
+        files = {self._file(entry.shard, suffix): digest for suffix, digest in digests.items() if digest}
+        for file, digest in files.items():
+            if file.exists() and sha256_of(file) != digest:
+                raise InputError(
+                    "the shard has changed since it was written; delete it to have it remade", file
+                )
+        return all(file.exists() for file in files)
+
+    def _write_shard(self, number: int, results: Iterator[Result]) -> None:
+        tally = Tally()
+        self._file(number, _REJECTS).unlink(missing_ok=True)
+        with ExitStack() as stack:
+            output, rejects = (
+                _Part(self._file(number, suffix), stack) for suffix in (self._suffix, _REJECTS)
+            )
+            for result in results:
+                output.write(result.output)
+                if result.rejects:
+                    rejects.write(result.rejects)
+                tally.add(result.tally)
+                if result.chunk.ends_shard:
+                    break
+            self._require_unchanged(result.chunk.end.input)
+        rejects_digest = rejects.digest.hexdigest() if rejects.stream else None
+        entry = ShardEntry(number, output.digest.hexdigest(), rejects_digest, result.chunk.end, tally)
+        entry.append_to(self._path / SHARD_LOG)
+        self._finished.add(number)
+        self.tally.add(tally)
+
+    def _require_unchanged(self, last_input: int) -> None:
+        for index in range(self._last_input, last_input + 1):
+            if _stamp(path := self._sources[index].path) != self._stamps[index]:
+                raise InputError("the file changed while it was being read", path)
+        self._last_input = last_input
+
+    def _file(self, shard: int, suffix: str) -> Path:
+        return self._path / f"part-{shard:06}{suffix}"
+
+
+class _Part:
+    """A file that exists only if it is written to, and only once `stack` ends well."""
+
+    def __init__(self, path: Path, stack: ExitStack) -> None:
+        self._path, self._stack = path, stack
+        self.stream: IO[bytes] | None = None
+        self.digest = hashlib.sha256()
+
+    def write(self, content: bytes) -> None:
+        if self.stream is None:
+            self.stream = self._stack.enter_context(atomic_output(self._path, binary=True))
+        write(self.stream, content, self._path)
+        self.digest.update(content)
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    status = Path(path).stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,57 @@
+"""What the runner needs to know about the work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from proppr_parse.batch.sources import Source
+from proppr_parse.corpus.records import Record, Reject, Value
+from proppr_parse.errors import InputError
+from proppr_parse.tally import Tally
+
+
+class Identity(NamedTuple):
+    """Everything but the inputs that decides the output. A folder holds the output of one identity."""
+
+    command: str
+    model_sha256: str
+    options: Mapping[str, str | int | float | bool | None]
+
+
+@dataclass
+class Outcome:
+    """For each record of a chunk, in order, its output with its line ends, or why it is bad.
+
+    An error that names no file gets the record's file and line.
+    """
+
+    outputs: list[str | InputError]
+    tally: Tally = field(default_factory=Tally)
+
+
+class Job(Protocol[Value]):
+    """A recipe that is pickled once for each worker, which may be on a machine without the user's files."""
+
+    @property
+    def identity(self) -> Identity: ...
+
+    @property
+    def suffix(self) -> str:
+        """The extension of a shard, with its dot."""
+
+    @property
+    def chunk_size(self) -> int:
+        """A chunk ends when the sizes of its records add up to this. Aim at 0.2 to 2 seconds of work."""
+
+    def size_of(self, value: Value) -> int: ...
+
+    def read(self, source: Source) -> Iterator[Record[Value] | Reject]:
+        """The records of one input, the same on every reading. Only their values travel to the workers."""
+
+    def load(self) -> Callable[[list[Value]], Outcome]:
+        """Called once in each worker. The result gets one chunk at a time; what it raises stops the run."""
+
+    def report(self, tally: Tally) -> None:
+        """Log the notices that the tally of the whole run calls for."""

@@ -1,0 +1,167 @@
+"""One job over many inputs."""
+
+from __future__ import annotations
+
+import io
+import logging
+import os
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.util import find_spec
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from proppr_parse.batch import SHARD_SIZE
+from proppr_parse.batch.chunks import Chunk, Start, read_chunks
+from proppr_parse.batch.folder import belongs_to, open_folder
+from proppr_parse.batch.job import Job
+from proppr_parse.batch.results import RECORDS, REJECTED, Result, results_of, write
+from proppr_parse.batch.sources import Source, find_files
+from proppr_parse.batch.worker import Answer, Worker
+from proppr_parse.corpus.inputs import input_labels
+from proppr_parse.engine.settings import require, thread_count
+from proppr_parse.errors import InputError
+from proppr_parse.files import atomic_output, check_writable
+from proppr_parse.tally import Tally
+
+log = logging.getLogger(__name__)
+
+_FEW_CHUNKS = 4  # so few are done before workers would have started
+
+
+@dataclass
+class Progress:
+    """What this run has done so far, leaving out any run that it resumes."""
+
+    inputs: int
+    input: int = 0
+    chunks: int = 0
+    tally: Tally = field(default_factory=Tally)
+    began: float = field(default_factory=time.monotonic)
+
+    def __str__(self) -> str:
+        records, rejected = self.tally.counts[RECORDS], self.tally.counts[REJECTED]
+        seconds = max(time.monotonic() - self.began, 0.001)
+        text = f"{records:,} records in {seconds:,.1f} s, {records / seconds:,.0f} a second"
+        text += f", {rejected:,} rejected" if rejected else ""
+        return text + (f", file {self.input + 1:,} of {self.inputs:,}" if self.inputs > 1 else "")
+
+
+Watcher = Callable[[Progress], None]
+
+
+def run_job(
+    job: Job[Any],
+    inputs: Sequence[str],
+    output: str = "-",
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    rejects: str | None = None,
+    shard_size: int = SHARD_SIZE,
+    protected: Sequence[str | None] = (),
+    watcher: Watcher | None = None,
+) -> Tally:
+    """Write the output for every record of these files, folders and globs, in their order.
+
+    `output` is a file, `-`, or a folder, which exists or ends with a slash. Without `rejects`, a bad
+    record stops the run. The tally has the job's counts, `records` (good or bad) and `rejected`.
+    """
+    require("shard_size", shard_size, shard_size > 0, "above 0")
+    if cluster is not None and find_spec("distributed") is None:
+        raise InputError("--cluster needs Dask; in the folder of proppr-parse, run: pip install '.[cluster]'")
+    to_folder = output != "-" and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
+    paths = find_files(inputs, lambda path: to_folder and belongs_to(output, path))
+    _refuse_clashes(output, to_folder, rejects, [*paths, *filter(None, protected)])
+    lenient = rejects is not None
+    sources = [Source(path, label, lenient) for path, label in zip(paths, input_labels(paths), strict=True)]
+    progress = Progress(len(sources))
+
+    def results(start: Start) -> Generator[Result, None, None]:
+        progress.began = time.monotonic()
+        chunks = read_chunks(job, sources, shard_size, start)
+        with closing(_answers(job, chunks, thread_count(jobs), cluster, bool(start.shard))) as answers:
+            for result in results_of(answers, lenient):
+                progress.tally.add(result.tally)
+                progress.input, progress.chunks = result.chunk.end.input, progress.chunks + 1
+                if watcher:
+                    watcher(progress)
+                yield result
+
+    if to_folder:
+        with (
+            open_folder(output, job, sources, shard_size) as folder,
+            closing(results(folder.start)) as stream,
+        ):
+            check_writable(rejects)
+            folder.write(stream)
+            if rejects is not None:
+                with atomic_output(rejects, binary=True) as kept:
+                    folder.copy_rejects(kept)
+        tally = folder.tally
+    else:
+        with closing(results(Start())) as stream:
+            _write_files(stream, output, rejects)
+        tally = progress.tally
+    job.report(tally)
+    if rejected := tally.counts[REJECTED]:
+        place = rejects or f"the .rejects files of {output}"
+        log.warning(f"Bad records, set aside in {place}: {rejected:,}. The first: {tally.examples[REJECTED]}")
+    if progress.chunks > (0 if to_folder else _FEW_CHUNKS):
+        log.info("Done: %s", progress)
+    return tally
+
+
+def _answers(
+    job: Job[Any], chunks: Iterator[Chunk], jobs: int, cluster: str | None, resumed: bool
+) -> Generator[tuple[Chunk, Answer], None, None]:
+    opening = list(islice(chunks, _FEW_CHUNKS + 1)) if jobs > 1 or resumed else []
+    if resumed and not opening:
+        return
+    is_long, chunks = len(opening) > _FEW_CHUNKS, chain(opening, chunks)
+    if cluster is not None:
+        from proppr_parse.batch.cluster import answer_on_cluster
+
+        yield from answer_on_cluster(job, chunks, cluster)
+    elif jobs > 1 and is_long:
+        from proppr_parse.batch.processes import answer_in_processes
+
+        yield from answer_in_processes(job, chunks, jobs)
+    else:
+        worker = Worker(job)
+        yield from ((chunk, worker.answer(chunk.values)) for chunk in chunks)
+
+
+def _write_files(results: Iterator[Result], output: str, rejects: str | None) -> None:
+    open_rejects = nullcontext if rejects is None else partial(atomic_output, rejects, binary=True)
+    with atomic_output(output, binary=True) as stream, open_rejects() as kept:
+        for result in results:
+            if isinstance(stream, io.TextIOBase):  # as standard output is in a notebook
+                stream.write(result.output.decode())
+            else:
+                write(stream, result.output, output)
+            if kept and rejects and result.rejects:
+                write(kept, result.rejects, rejects)
+
+
+def _refuse_clashes(output: str, to_folder: bool, rejects: str | None, inputs: Sequence[str]) -> None:
+    if rejects is not None and (
+        os.path.realpath(rejects) == os.path.realpath(output) or (to_folder and belongs_to(output, rejects))
+    ):
+        raise InputError("the rejects and the output need files of their own", rejects)
+    for path in inputs:
+        if _is_same_file(path, output) or (to_folder and belongs_to(output, path)):
+            raise InputError("the output would replace this input; give -o another name", path)
+        if rejects is not None and _is_same_file(path, rejects):
+            raise InputError("the rejects would replace this input; give --rejects another name", path)
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        return Path(one).is_file() and Path(one).samefile(other)
+    except OSError:
+        return False

@@ -1,0 +1,68 @@
+"""The files that a command's arguments stand for."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from proppr_parse.corpus.lines import line_records
+from proppr_parse.corpus.records import Record, Reject
+from proppr_parse.errors import InputError
+
+
+class Source(NamedTuple):
+    """One input. `label` tells it from the others, if there are any; `lenient` says that rejects are kept."""
+
+    path: str
+    label: str | None = None
+    lenient: bool = False
+
+    def lines(self, encoding: str | None = None) -> Iterator[Record[str] | Reject]:
+        """A record for each line that is not blank."""
+        return line_records(self.path, encoding, lenient=self.lenient)
+
+
+def find_files(arguments: Sequence[str], is_output: Callable[[str], bool]) -> list[str]:
+    """Each file as given, and those of each folder or glob in the order of their names."""
+    files = []
+    for argument in arguments:
+        if argument == "-" or (os.path.lexists(argument) and not Path(argument).is_dir()):
+            files.append(argument)
+            continue
+        is_glob = not os.path.lexists(argument) and glob.escape(argument) != argument
+        if not is_glob and not os.path.lexists(argument):
+            raise _absent(argument)
+        # Unlike Path.glob, this takes absolute patterns and passes over hidden files.
+        matches = glob.glob(argument, recursive=True) if is_glob else [argument]  # noqa: PTH207
+        found = {file for match in matches for file in _files_under(match) if not is_output(file)}
+        if not found:
+            raise InputError(
+                "no file matches this pattern" if is_glob else "the folder has no files", argument
+            )
+        files += sorted(found, key=lambda file: Path(file).parts)
+    return files
+
+
+def _absent(path: str) -> InputError:
+    try:
+        os.lstat(path)
+    except OSError as error:
+        if not isinstance(error, FileNotFoundError):
+            return InputError(f"cannot read: {error.strerror}", path)
+    return InputError("no such file", path)
+
+
+def _files_under(path: str, above: frozenset[Path] = frozenset()) -> Iterator[str]:
+    if not Path(path).is_dir():
+        yield str(Path(path))
+    elif (folder := Path(path).resolve()) not in above:  # links may run in circles
+        try:
+            entries = list(Path(path).iterdir())
+        except OSError as error:
+            raise InputError(f"cannot read: {error.strerror}", path) from None
+        for entry in entries:
+            if not entry.name.startswith("."):
+                yield from _files_under(str(entry), above | {folder})
