@@ -11,6 +11,7 @@ import typer
 import proppr_parse
 from proppr_parse.engine.settings import require_choice
 from proppr_parse.errors import InputError
+from proppr_parse.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def explain(
     check_writable(html)
     if html == "-" and as_json:
         raise InputError("--json and --html - would both go to standard output; give --html a file")
-    text = read_text("-").rstrip("\n") if text == "-" else text
+    text = read_text("-").rstrip("\n") if text == "-" else as_text(text)
     if any("\ud800" <= char <= "\udfff" for char in text):
         raise InputError("TEXT is not in this terminal's encoding; give - and pipe it in")
 

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.tables import table
+from proppr_parse.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +46,9 @@ def features(
         load_model(SHIPPED if model is None else model),
         top or None,
         query=query,
-        rules=rules or (),
-        templates=templates or (),
-        values=values or (),
+        rules=[*map(as_text, rules or ())],
+        templates=[*map(as_text, templates or ())],
+        values=[*map(as_text, values or ())],
         sign=sign,
     )
     if as_json:

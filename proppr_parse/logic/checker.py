@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from functools import cache
 
 from proppr_parse.errors import InputError, RuleErrors
 from proppr_parse.logic.compiler import Compiler, Pattern, visible_relations
@@ -16,6 +15,7 @@ from proppr_parse.logic.values import Symbols, is_integer, number_in
 log = logging.getLogger(__name__)
 
 _SHAPES_EXPLORED = 300
+_MOST_SUGGESTIONS = 50  # each one searches all the predicates
 _INTEGER_ARGUMENT: dict[type, int] = {ColumnAt: 1, Within: 2, CountBetween: 3}
 
 
@@ -32,7 +32,14 @@ def check_program(
     """
     relations = visible_relations(program, facts or {}, built_in or {})
     faults = list(program.faults)
-    why_unknown = cache(lambda signature: unknown_predicate(signature, [*relations, *program.definitions]))
+    causes: dict[Signature, str] = {}
+
+    def why_unknown(signature: Signature) -> str:
+        if signature not in causes:
+            known = [*relations, *program.definitions] if len(causes) < _MOST_SUGGESTIONS else []
+            causes[signature] = unknown_predicate(signature, known)
+        return causes[signature]
+
     for clause in program.clauses:
         faults += _goal_faults(clause, program, relations, why_unknown)
         faults += _feature_faults(clause)

@@ -12,6 +12,7 @@ from proppr_parse.errors import InputError
 from proppr_parse.files import display_name, read_text
 from proppr_parse.logic.reader import read_statements
 from proppr_parse.logic.syntax import Clause, Include, Program
+from proppr_parse.os_names import as_file_name, as_text
 
 # Gives a file's text, and its name for messages, from its name relative to the first file.
 _Opener = Callable[[str], tuple[str, str]]
@@ -28,7 +29,7 @@ def load_program(
     def open_file(name: str) -> tuple[str, str]:
         file = os.fspath(path)
         if opened:
-            candidates = [str(folder / name) for folder in (first.parent, *fallbacks)]
+            candidates = [str(folder / as_file_name(name)) for folder in (first.parent, *fallbacks)]
             file = next(filter(os.path.exists, candidates), candidates[0])
             file = "./-" if file == "-" else file  # a file of that name, and not standard input
         # A file that comes again by another path must not add its clauses twice.
@@ -37,7 +38,7 @@ def load_program(
         opened.add(identity)
         return text, display_name(file)
 
-    return _gather(first.name, open_file)
+    return _gather(as_text(first.name), open_file)
 
 
 def program_from_sources(sources: Mapping[str, str]) -> Program:

@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
 from typing import Any
 
 from lark import Lark, Token, Transformer, Tree, UnexpectedInput, UnexpectedToken, v_args
@@ -40,6 +39,12 @@ SKIPPED.3: /%[^\n]*|\n#[^\n]*|[^\S\n]+|\n/
 %ignore SKIPPED
 """
 
+# docs/rules.md states these limits.
+LONGEST_CLAUSE = 1_000_000
+MOST_GOALS = 10_000
+MOST_ARGUMENTS = 1_000
+MOST_FAULTS = 1_000
+
 _COMPARISONS = {
     "<": "lt",
     "=<": "le",
@@ -68,7 +73,7 @@ _TERMINAL_WORDS = {
 # Between clauses, a line whose first mark is # is a comment. Inside one, only # in column 1 is.
 _BETWEEN_STATEMENTS = re.compile(r"(?:^[^\S\n]*#[^\n]*|%[^\n]*|\s)*+", re.MULTILINE)
 _STATEMENT = re.compile(
-    r"""(?:%[^\n]*|\n\#[^\n]*|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[0-9]\.(?=[0-9])|[^.])*+\.?"""
+    r"""(?:%[^\n]*|\n\#[^\n]*|'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|\\['"]|[0-9]\.(?=[0-9])|[^.])*+\.?"""
 )
 _FEATURE_LINE = re.compile(r"\n#[^\n]*?\.(?=[^\S\n]*(?:%|$))", re.MULTILINE)
 _FEATURE_LINES_TRIED = 100
@@ -86,18 +91,24 @@ class Unreadable:
 
 def read_statements(text: str, file: str) -> Iterator[Clause | Include | Unreadable]:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    place, start, position = Place(file, 1, 1), 0, 0
+    place, start, position, faults = Place(file, 1, 1), 0, 0, 0
+    statement: Clause | Include | Unreadable
     while True:
         previous, start = start, _match_end(_BETWEEN_STATEMENTS, text, position)
         if start == len(text):
             return
         place = _place_after(place, text[previous:start])
+        if faults == MOST_FAULTS:
+            fault = place.fault(f"reading stops here, after {MOST_FAULTS:,} faults; is this a rule file?")
+            yield Unreadable(fault, _LEADING_NAME.findall(text, start))
+            return
         if text[start] == "#":
             position = _match_end(_REST_OF_LINE, text, start)
-            yield Unreadable(place.fault("a comment after a clause starts with %, not #"), [])
-            continue
-        statement, length = _read_statement(text[start : _match_end(_STATEMENT, text, start)], place)
-        position = start + length
+            statement = Unreadable(place.fault("a comment after a clause starts with %, not #"), [])
+        else:
+            statement, length = _read_statement(text[start : _match_end(_STATEMENT, text, start)], place)
+            position = start + length
+        faults += isinstance(statement, Unreadable)
         yield statement
 
 
@@ -108,7 +119,9 @@ def _read_statement(text: str, place: Place) -> tuple[Clause | Include | Unreada
     features there, so if the line completes the clause, it is whichever of the two makes sense.
     """
     statement = _parse_or_fault(text, place)
-    for line in islice(_FEATURE_LINE.finditer(text), _FEATURE_LINES_TRIED):
+    for tried, line in enumerate(_FEATURE_LINE.finditer(text)):
+        if tried == _FEATURE_LINES_TRIED or tried * line.end() > LONGEST_CLAUSE:
+            break
         mark = line.start() + 1
         featured = _parse_or_fault(text[: line.end()], place, features_at=mark)
         if isinstance(featured, Clause) and isinstance(statement, Unreadable):
@@ -139,6 +152,9 @@ def _parser() -> Lark:
 
 
 def _parse_or_fault(statement: str, start: Place, features_at: int = 0) -> Clause | Include | Unreadable:
+    if len(statement) > LONGEST_CLAUSE:
+        fault = start.fault(f"this clause has more than {LONGEST_CLAUSE:,} characters, which is the limit")
+        return Unreadable(fault, _LEADING_NAME.findall(statement))
     builder = _Builder(start)
     if features_at:
         # A blank before the mark keeps it from starting a comment.
@@ -204,6 +220,9 @@ class _Builder(Transformer[Token, Any]):
 
     def atom(self, functor: Token, *arguments: Token) -> Atom:
         name, args = str(self.term(functor)), tuple(map(self.term, arguments))
+        if len(args) > MOST_ARGUMENTS:
+            cause = f"{name} has {len(args):,} arguments, and the limit is {MOST_ARGUMENTS:,}"
+            self.faults.append(self.place(functor).fault(cause))
         if functor.endswith("#") and args:
             return Atom(name[:-1], args[:-1], self.place(functor), weight=args[-1])
         return Atom(name, args, self.place(functor))
@@ -214,10 +233,16 @@ class _Builder(Transformer[Token, Any]):
     def goal(self, negation: Token | None, atom: Atom) -> Atom:
         return replace(atom, negated=True) if negation else atom
 
-    def goals(self, *items: Any) -> tuple[Any, ...]:
+    def goals(self, *goals: Atom) -> tuple[Atom, ...]:
+        if len(goals) > MOST_GOALS:
+            cause = f"this list has {len(goals):,} goals, and the limit is {MOST_GOALS:,}"
+            self.faults.append(goals[0].place.fault(cause))
+        return goals
+
+    def templates(self, *items: Any) -> tuple[Any, ...]:
         return items
 
-    templates = groups = goals
+    groups = templates
 
     def group(self, templates: tuple[Atom, ...], generator: tuple[Atom, ...] | None) -> FeatureGroup:
         return FeatureGroup(templates, generator or ())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from proppr_parse.errors import InputError, did_you_mean
 from proppr_parse.logic.relations import Gap, Relations
-from proppr_parse.logic.syntax import Atom, Clause, Place, Program, Signature, Term, Variable, variables_of
+from proppr_parse.logic.syntax import Atom, Clause, Place, Program, Signature, Term, variables_of
 
 # docs/workbench.md describes each. Those in the last row need a treebank.
 NAMES = (
@@ -121,28 +121,36 @@ def _pattern(clause: Clause) -> Hashable:
 def _shared_features(program: Program) -> Iterator[RuleWarning]:
     """One name for features of different things, such as the dependent's tag and the head's."""
     first: dict[Hashable, tuple[Atom, Hashable]] = {}
+    ways: dict[Hashable, int] = {}
     for clause in program.clauses:
         for group in clause.features:
+            origins = _origins(clause.head, group.generator, ways)
             for template in group.templates:
                 if any(variable in clause.head.args for variable in variables_of([template])):
                     continue  # only the caller knows what these are
                 constants = tuple(term if isinstance(term, str) else None for term in template.args)
-                meaning = tuple(_origin(term, clause.head, group.generator) for term in template.args)
+                meaning = tuple(_origin(term, origins) for term in template.args)
                 other, other_meaning = first.setdefault((template.name, constants), (template, meaning))
                 if meaning != other_meaning:
                     cause = f"{template} shares its weights with {other} at {other.place}, "
                     yield RuleWarning("shared-feature", template.place, cause + "which has other values")
 
 
-def _origin(term: Term, head: Atom, generator: Sequence[Atom]) -> Hashable:
-    """How a generator finds a value, whatever its variables are called."""
-    if isinstance(term, Variable) and term in head.args:
-        return head.args.index(term)
-    for position, goal in enumerate(generator):
-        if isinstance(term, Variable) and term in goal.terms and not goal.negated:
-            others = (_origin(other, head, generator[:position]) for other in goal.terms if other != term)
-            return goal.signature, goal.terms.index(term), *others
-    return term if isinstance(term, str) else None
+def _origins(head: Atom, generator: Sequence[Atom], ways: dict[Hashable, int]) -> dict[Term, int]:
+    """How a generator finds each value, whatever its variables are called, as a number in `ways`."""
+    origins: dict[Term, int] = {}
+    for position, term in enumerate(head.args):
+        origins.setdefault(term, ways.setdefault(position, len(ways)))
+    for goal in (goal for goal in generator if not goal.negated):
+        inputs = [_origin(term, origins) for term in goal.terms]
+        lookup = ways.setdefault((goal.signature, *inputs), len(ways))
+        for position, term in enumerate(goal.terms):
+            origins.setdefault(term, ways.setdefault((lookup, position), len(ways)))
+    return origins
+
+
+def _origin(term: Term, origins: dict[Term, int]) -> Hashable:
+    return term if isinstance(term, str) else origins.get(term)
 
 
 def _endless_recursion(program: Program, relations: Relations) -> Iterator[RuleWarning]:

@@ -12,6 +12,7 @@ from proppr_parse.errors import InputError
 from proppr_parse.files import FilePath, read_lines
 from proppr_parse.logic.relations import Relation, Relations, Stored
 from proppr_parse.logic.syntax import Program, Signature
+from proppr_parse.os_names import as_text
 from proppr_parse.parser.predicates import BUILT_IN
 from proppr_parse.text.normalize import normalize
 
@@ -34,7 +35,7 @@ def lexicon_files(program: Program, rules: Path, given: Iterable[FilePath]) -> l
         map(_predicate, files)
     )
     folders = (resources.RULES / FOLDER, rules.parent / FOLDER)
-    offered = {file.stem: file for folder in folders for file in folder.glob("*.tsv")}
+    offered = {_predicate(file): file for folder in folders for file in folder.glob("*.tsv")}
     return files + [offered[name] for name in sorted(called - supplied) if name in offered]
 
 
@@ -66,7 +67,7 @@ def lexicon_relations(paths: Iterable[FilePath], encoding: str | None = None) ->
 
 
 def _predicate(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
+    return as_text(Path(path.name.removesuffix(".gz")).stem)
 
 
 def _is_proppr_file(path: Path) -> bool:

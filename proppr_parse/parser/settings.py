@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ import yaml
 from proppr_parse.engine.settings import Learning, Squash, Walk, require, require_choice
 from proppr_parse.errors import InputError, did_you_mean
 from proppr_parse.files import FilePath, read_text
+from proppr_parse.os_names import as_file_name
 
 FORMAT_VERSION = 1
 SHARED_FILE = "settings.yaml"
@@ -123,6 +125,10 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", "")
         raise InputError(f"this is not YAML: {cause}", file, mark.line + 1 if mark else None) from None
+    except (RecursionError, ValueError, OverflowError):
+        raise InputError(
+            "this YAML is nested too deeply, or has an escape that is no character", file
+        ) from None
     if document is not None and not isinstance(document, yaml.MappingNode):
         raise InputError("settings are lines like `epochs: 5`", file, document.start_mark.line + 1)
     entries: dict[str, _Entry] = {}
@@ -132,14 +138,21 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
         if name in entries:
             raise InputError(f"{name} is set twice", file, line)
         if name == "facts":
-            value = [str(file.parent / str(item)) for item in ([value] if isinstance(value, str) else value)]
-        if name == "encoder" and value and isinstance(value, str) and (file.parent / value).is_dir():
-            value = str(file.parent / value)
+            value = [_beside(file, item, line) for item in ([value] if isinstance(value, str) else value)]
+        if name == "encoder" and value and isinstance(value, str):
+            folder = _beside(file, value, line)
+            value = folder if os.path.isdir(folder) else value  # noqa: PTH112 (is_dir raises for a long name)
         entries[name] = value, file, line
     version, _, version_line = entries.pop("format", (FORMAT_VERSION, file, None))
     if str(version) != str(FORMAT_VERSION):
         raise InputError(f"settings of format {version} need a newer proppr-parse", file, version_line)
     return entries
+
+
+def _beside(file: Path, name: object, line: int) -> str:
+    if not isinstance(name, str) or "\0" in name:
+        raise InputError("this cannot be the name of a file", file, line)
+    return str(file.parent / as_file_name(name))
 
 
 def _converted(name: str, value: object, like: object) -> object:

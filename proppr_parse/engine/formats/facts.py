@@ -16,6 +16,7 @@ from proppr_parse.engine.formats.fields import Lines, read_fields
 from proppr_parse.files import FilePath, display_name
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import LARGEST_WEIGHT
+from proppr_parse.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ def read_facts(
     """Add the files' facts to `facts`, or to a new fact base. A file not named `.graph` is `.cfacts`."""
     facts = Facts() if facts is None else facts
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        name = Path(path).name
+        name = as_text(Path(path).name)
         is_graph = name.lower().removesuffix(".gz").endswith(".graph")
         parts: dict[Signature, list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = defaultdict(list)
         for lines in read_fields(path, encoding):
