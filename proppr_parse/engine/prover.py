@@ -76,7 +76,8 @@ class Prover:
     """A checked program over a fact base. Safe to use from several threads.
 
     `built_in` declares the predicates that each call's `Sequences` will supply. With `fold` off,
-    every proof state is a node of its own, as ProPPR's files show them.
+    every proof state is a node of its own, as ProPPR's files show them. A caller that has run
+    `check_program` passes what it returned as `checked`.
     """
 
     def __init__(
@@ -88,15 +89,17 @@ class Prover:
         built_in: Relations | None = None,
         queries: Sequence[tuple[str, Pattern]] = (),
         fold: bool = True,
+        checked: Relations | None = None,
+        compiler: Callable[..., Compiler] = Compiler,
     ) -> None:
         facts = facts or Facts()
         self.program, self.symbols, self.walk = program, facts.symbols, walk or Walk()
-        self.relations = check_program(program, facts.relations, built_in, queries)
+        self.relations = checked or check_program(program, facts.relations, built_in, queries)
         self._tables = dict(facts.tables)
-        self._compiler = Compiler(
+        self.compiler = compiler(
             program, self.relations, self.symbols, max_depth=self.walk.max_depth, fold=fold
         )
-        self._compiler.add_constants()
+        self.compiler.add_constants()
         stored = (relation for relation in self.relations.values() if isinstance(relation, Stored))
         sources = (len(source) - 1 for relation in stored for source in relation.sources)
         self.name_width = 2 + max([3, *sources, *(len(template.args) for template in program.templates())])
@@ -112,7 +115,7 @@ class Prover:
         if signature not in self.program.definitions and signature not in self.relations:
             raise InputError(unknown_predicate(signature, [*self.program.definitions, *self.relations]))
         with self._lock:
-            shape = self._compiler.query_shape(name, pattern)
+            shape = self.compiler.query_shape(name, pattern)
         self._compile(shape)
         if self.walk.prover != "auto":
             return shape, at.EXACT if self.walk.prover == "exact" else at.PUSH
@@ -175,6 +178,14 @@ class Prover:
 
         return self._run(collect, True, queries, weights, sequences, jobs)
 
+    def graph_of(
+        self, query: at.Queries, weights: Weights, sequences: Sequences | None = None
+    ) -> tuple[at.Scratch, list[Problem]]:
+        """The whole graph of a single query, as the kernel left it."""
+        buffers = Buffers()
+        (problems,) = self._run(lambda *found: found[-1], True, query, weights, sequences, 1, [buffers])
+        return buffers.scratch(self._code, query.args.shape[1]), problems
+
     def _run(
         self,
         collect: Callable[[int, np.ndarray, at.Results, list[Problem]], Result],
@@ -183,7 +194,9 @@ class Prover:
         weights: Weights,
         sequences: Sequences | None,
         jobs: int | None,
+        own_buffers: list[Buffers] | None = None,
     ) -> Iterator[Result]:
+        idle = own_buffers or self._idle_buffers
         walk, function, threads = self.walk, weights.function, thread_count(jobs)
         options = at.Options(
             alpha=float(walk.alpha),
@@ -206,7 +219,7 @@ class Prover:
 
         def current() -> tuple[at.Code, at.Database]:
             with self._lock:
-                indexes = len(self._compiler.asm.indexes)
+                indexes = len(self.compiler.asm.indexes)
                 if indexes not in databases:
                     databases.clear()
                     databases[indexes] = self._database(batch)
@@ -214,7 +227,7 @@ class Prover:
 
         def prove(stretch: range) -> list[Result]:
             with self._lock:
-                buffers = self._idle_buffers.pop() if self._idle_buffers else Buffers()
+                buffers = idle.pop() if idle else Buffers()
             parts, first = [], stretch.start
             while first < stretch.stop:
                 part = _slice(queries, first, stretch.stop)
@@ -224,7 +237,7 @@ class Prover:
                 problems = [self._problem(first + q, results.status[q], results.detail[q]) for q in unusual]
                 parts.append(collect(first, ends, results, problems))
                 first += done
-            self._idle_buffers.append(buffers)
+            idle.append(buffers)
             return parts
 
         count = len(queries.shape)
@@ -262,12 +275,12 @@ class Prover:
 
     def _problem(self, query: int, status: int, detail: int) -> Problem:
         if status == at.FAULT:
-            return Problem(query, self._compiler.asm.faults[detail], failed=True)
-        goal = self._compiler.next_goal(detail)
+            return Problem(query, self.compiler.asm.faults[detail], failed=True)
+        goal = self.compiler.next_goal(detail)
         cut = f"proofs were cut short at {goal}"
         cause = {
             at.TOO_DEEP: f"{cut}: more than {self.walk.max_depth} goals wait (max_depth)"
-            if self._compiler.is_too_deep(detail)
+            if self.compiler.is_too_deep(detail)
             else f"{cut}: the rules unfold into too many kinds of state",
             at.TOO_LARGE: f"{cut}: the graph has {self.walk.max_edges:,} edges (max_edges)",
             at.CYCLIC: f"proofs run in a circle through {goal}; the exact prover cannot follow it, push can",
@@ -279,22 +292,22 @@ class Prover:
 
     def _compile(self, shape: int) -> None:
         with self._lock:
-            if not self._compiler.entries[shape]:
+            if not self.compiler.entries[shape]:
                 # Recursion can lead to endless shapes, of which a query reaches few.
-                known = len(self._compiler.shapes)
+                known = len(self.compiler.shapes)
                 ahead = known // 512 if self.program.recursive else 16 * known
-                self._compiler.compile_from(shape, max(_SHAPES_COMPILED_AHEAD, ahead))
+                self.compiler.compile_from(shape, max(_SHAPES_COMPILED_AHEAD, ahead))
                 self._code = self._assemble()
 
     def _assemble(self) -> at.Code:
-        asm = self._compiler.asm
+        asm = self.compiler.asm
         names = encode_names(asm.shared_features, self.symbols, self.name_width)
-        entries, registers = np.array(self._compiler.entries, np.int32), np.array(asm.registers, np.int32)
+        entries, registers = np.array(self.compiler.entries, np.int32), np.array(asm.registers, np.int32)
         return at.Code(np.array(asm.code, np.uint32), entries, registers, names, name_keys(names))
 
     def _database(self, sequences: Sequences) -> at.Database:
         indexes = [
-            self._table(signature, sequences).index(bound) for signature, bound in self._compiler.asm.indexes
+            self._table(signature, sequences).index(bound) for signature, bound in self.compiler.asm.indexes
         ]
         return at.Database(kernel_array(sequences.items, np.int32), *_join(indexes))
 

@@ -108,6 +108,12 @@ class Compiler:
     def is_too_deep(self, shape: int) -> bool:
         return sum(call is not JOIN for call in self.shapes[shape].calls) > self._max_depth
 
+    def before_step(self, call: Call, clause: Clause | None) -> None:
+        """A hook for subclasses: the step that proves `call`, by a clause or else a relation, comes next."""
+
+    def before_features(self) -> None:
+        """A hook for subclasses: the features of one solution of a generator come next."""
+
     def _shape_number(self, state: State) -> int:
         shape = state.shape()
         self._effort += _STEPS_PER_SHAPE * (_EFFORT_PER_STEP + len(state.calls))
@@ -194,18 +200,15 @@ class Compiler:
         if clause is not None:
             return self._apply(clause, call, rest, no_step), no_step
         if self._is_test(call):
-            self._begin_step(call, None)
+            self.before_step(call, None)
             self.asm.emit(op.SHARED_STEP, self.asm.shared(BUILTIN))
             self._test(call, dead_end, set(rest.free()))
             return rest, no_step
         lookup = Lookup(self.asm, call, self.relations[call.goal.signature], no_step)
-        self._begin_step(call.bind(lookup.bindings), None)
+        self.before_step(call.bind(lookup.bindings), None)
         lookup.emit_step()
         chosen |= chosen_in(lookup.bindings.values())
         return rest.bind(lookup.bindings), lookup.retry
-
-    def _begin_step(self, call: Call, clause: Clause | None) -> None:
-        """Called before each step is emitted. Explanations override it to note where the step comes from."""
 
     def _is_test(self, call: Call) -> bool:
         return call.goal.negated or isinstance(self.relations[call.goal.signature], Test)
@@ -240,7 +243,7 @@ class Compiler:
 
         for given, term in zip(call.args, clause.head.args, strict=False):
             self._unify(resolve(given, bindings), value_of(term), bindings, mismatch)
-        self._begin_step(call.bind(bindings), clause)
+        self.before_step(call.bind(bindings), clause)
         self._label(clause, instantiate)
         alternatives = len(self.program.definitions[call.goal.signature]) > 1
         join = (JOIN,) if alternatives and rest.calls and rest.calls[0] is not JOIN else ()
@@ -291,6 +294,7 @@ class Compiler:
                 bindings |= lookup.bindings
                 retry = lookup.retry
         features = [call.bind(bindings) for call in calls[len(group.generator) :]]
+        self.before_features()
         self._emit_features(features)
         if retry is not done:
             self.asm.emit(op.JUMP, retry)

@@ -58,14 +58,16 @@ def check_parser_rules(
     return program
 
 
-def check_rules(program: Program, facts: Relations) -> None:
+def check_rules(program: Program, facts: Relations) -> Relations:
+    """Raise `RuleErrors` with all faults, or return the relations that the rules can call."""
     faults = _misplaced_goals(program)
     try:
-        check_program(program, facts, p.BUILT_IN, queries_of(program))
+        relations = check_program(program, facts, p.BUILT_IN, queries_of(program))
     except RuleErrors as errors:
         faults += errors.faults
     if faults:
         raise RuleErrors(faults)
+    return relations
 
 
 def check_encoder(program: Program, encoder: str) -> None:

@@ -48,9 +48,10 @@ class _Scored(NamedTuple):
 
 class Passes:
     def __init__(self, program: Program, lexicons: Facts, settings: Settings, projective: bool) -> None:
-        check_rules(program, lexicons.relations)
         self.program, self.settings, self.projective = program, settings, projective
-        self.prover = Prover(program, lexicons, settings.walk, built_in=p.BUILT_IN)
+        self.prover = Prover(
+            program, lexicons, settings.walk, checked=check_rules(program, lexicons.relations)
+        )
         asked = queries_of(program)
         self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
         self._plain = Weights(symbols=lexicons.symbols)

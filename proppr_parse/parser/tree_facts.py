@@ -10,7 +10,7 @@ from proppr_parse.engine.sequences import item_values
 from proppr_parse.jit import inline, kernel
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO
-from proppr_parse.parser.predicates import Field
+from proppr_parse.parser.predicates import SHORTLIST, Field
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.trees import Arcs
 
@@ -62,7 +62,7 @@ def add_tree(facts: SentenceFacts, heads: np.ndarray, shortlist: Arcs) -> None:
 
     words = shortlist.words
     pairs = item_values(facts.members[words]), facts.head_items(words, shortlist.heads)
-    facts.add_table(Signature("shortlist", 2), *pairs)
+    facts.add_table(SHORTLIST, *pairs)
     for name, values in {
         "draftscore": grades(shortlist.scores),
         "draftrank": ZERO + np.minimum(of_arc.rank, _MOST_COUNTED + 1),

@@ -39,18 +39,17 @@ class MarkingCompiler(Compiler):
         self.asm = _UnsharingAssembler(symbols)
         self.sites: list[Site] = []
 
-    def _begin_step(self, call: Call, clause: Clause | None) -> None:
+    def before_step(self, call: Call, clause: Clause | None) -> None:
         values = [arg.number for arg in call.args if isinstance(arg, Bound)]
         _emit_feature(self.asm, (MARK, str(len(self.sites))), *values)
         self.sites.append(Site(call, clause))
         if clause and clause.features and all(group.generator for group in clause.features):
             _emit_feature(self.asm, NO_FEATURES)
 
-    def _emit_features(self, features: list[Call]) -> None:
+    def before_features(self) -> None:
         clause = self.sites[-1].clause
         if clause and all(group.generator for group in clause.features):
             _emit_feature(self.asm, (HAS_FEATURES,))
-        super()._emit_features(features)
 
 
 class _UnsharingAssembler(Assembler):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from proppr_parse.engine import layout as at
-from proppr_parse.engine.buffers import Buffers
 from proppr_parse.engine.facts import Facts
-from proppr_parse.engine.prover import Problem, Prover
+from proppr_parse.engine.prover import Prover
 from proppr_parse.engine.settings import Walk
 from proppr_parse.engine.weights import Weights, encode_names, name_keys, stack_names
 from proppr_parse.logic.states import Bound, Call
@@ -19,7 +18,6 @@ from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_ITEM, FIRST_UNSEEN, MISSING, NO_FEATURES, Symbols
 from proppr_parse.parser.passes import Batch
 from proppr_parse.parser.pipeline import Parser
-from proppr_parse.parser.predicates import BUILT_IN
 from proppr_parse.studio.marking import HAS_FEATURES, MarkingCompiler
 
 
@@ -34,7 +32,7 @@ class Scene(NamedTuple):
 class Trace(Prover):
     """The graph of `query` for the word at `place` and, if one is given, for a single `head`."""
 
-    graph: at.Scratch
+    compiler: MarkingCompiler
 
     def __init__(
         self,
@@ -51,17 +49,14 @@ class Trace(Prover):
         # A copy, because compiling adds symbols while other threads may be parsing.
         facts = Facts(Symbols(passes.prover.symbols.names))
         facts.tables = scene.parser.model.lexicons.tables
-        super().__init__(passes.program, facts, walk or passes.prover.walk, built_in=BUILT_IN)
+        walk, checked = walk or passes.prover.walk, passes.prover.relations
+        super().__init__(passes.program, facts, walk, fold=fold, checked=checked, compiler=MarkingCompiler)
         self.scene = scene
         self.name_width += max(len(goal.terms) for c in self.program.clauses for goal in (c.head, *c.goals))
-        self.compiler = self._compiler = MarkingCompiler(
-            self.program, self.relations, self.symbols, max_depth=self.walk.max_depth, fold=fold
-        )
         self.weights = _with_opposite_of_no_features(replace(weights, symbols=self.symbols))
         args = np.array([[FIRST_ITEM + place, MISSING if head is None else FIRST_ITEM + head]])
         queries = self.queries(query.name, (None, 0 if head is None else None), args)
-        (grounding,) = self.ground(queries, self.weights, scene.batch.facts)
-        self.problems: list[Problem] = grounding.problems
+        self.graph, self.problems = self.graph_of(queries, self.weights, scene.batch.facts)
 
     def edge_ends(self) -> tuple[np.ndarray, np.ndarray]:
         """The node that each edge leaves, and the one it reaches, which is negative for a dead end."""
@@ -84,18 +79,6 @@ class Trace(Prover):
             for arg, term in zip(call.args, call.goal.terms, strict=True)
         ]
         return str(replace(call.goal, args=tuple(terms[: len(call.goal.args)]), weight=_weight(call, terms)))
-
-    def _prove_some(
-        self,
-        queries: at.Queries,
-        current: Callable[[], tuple[at.Code, at.Database]],
-        table: np.ndarray,
-        options: at.Options,
-        buffers: Buffers,
-    ) -> tuple[at.Results, int]:
-        outcome = super()._prove_some(queries, current, table, options, buffers)
-        self.graph = buffers.scratch(self._code, queries.args.shape[1])
-        return outcome
 
 
 def _weight(call: Call, terms: list[str]) -> str | None:
