@@ -36,6 +36,11 @@ _CONFIG: Any = numba.config  # its settings are made at run time
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 _SEAL_SIZE = hashlib.sha256().digest_size
+_NO_CACHE = (
+    "No cache folder is writable, so every run compiles. "
+    "Set NUMBA_CACHE_DIR and PROPPR_PARSE_CACHE to one that is."
+)
+_said: set[str] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -45,10 +50,13 @@ def kernel(function: Function) -> Function:
         try:
             dispatcher._cache = _KernelCache(function)
         except RuntimeError:
-            _say_once(
-                "No cache folder is writable, so every run compiles. Set NUMBA_CACHE_DIR to one that is."
-            )
+            _say_once(_NO_CACHE)
     return cast(Function, dispatcher)
+
+
+def runs_uncached() -> bool:
+    """Whether the user has been told that no cache folder is writable, which covers all caches."""
+    return _NO_CACHE in _said
 
 
 def inline(function: Function) -> Function:
@@ -95,6 +103,7 @@ class _KernelCache(FunctionCache):
         self._cache_file = _SealedFiles(self.cache_path, self._impl.filename_base, digest)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # Code built with NUMBA_BOUNDSCHECK=1 gets files of its own.
         return sig, codegen.magic_tuple(), bool(_CONFIG.BOUNDSCHECK)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
@@ -132,6 +141,7 @@ def _home(value: object) -> str:
     return value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", ""))
 
 
-@cache
 def _say_once(notice: str) -> None:
-    log.warning(notice)
+    if notice not in _said:
+        _said.add(notice)
+        log.warning(notice)

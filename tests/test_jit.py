@@ -87,6 +87,18 @@ def test_processes_that_compile_at_once_leave_a_sound_cache(package):
     assert package.run(before="print(first(0.5), second(0.5))") == ("1.5 1.0\n11 20", "")
 
 
+def test_a_bounds_checked_build_checks_and_keeps_apart_from_the_ordinary_one(package):
+    package.write("helper", HELPER.replace("x + constants.STEP", "x[len(x)]"))
+    # The element past the slice belongs to the array, so the unchecked read is harmless.
+    peek = "import numpy; print(first(numpy.arange(9)[:3])); raise SystemExit"
+    assert package.run(before=peek, NUMBA_BOUNDSCHECK="0")[0] == "3"
+    for compiles in (True, False):
+        checked = package.start(before=peek, NUMBA_BOUNDSCHECK="1")
+        notices = checked.communicate(timeout=300)[1]
+        assert "IndexError" in notices and (COMPILING in notices) == compiles
+    assert package.run(before=peek, NUMBA_BOUNDSCHECK="0") == ("3", "")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache folder as Linux does")
 def test_without_a_writable_folder_kernels_run_after_one_notice(package):
     # A file in a folder's place stops every user, root too.

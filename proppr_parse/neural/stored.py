@@ -42,7 +42,9 @@ class StoredScorer:
         networks: dict[str, dict[str, np.ndarray]] = {}
         for path, array in arrays.items():
             if path.startswith("scorer/"):
-                if array.dtype != np.float16 or not np.isfinite(array).all():
+                # A network divides its input by `spread`.
+                divides_by_zero = path.endswith("/spread") and not array.all()
+                if array.dtype != np.float16 or not np.isfinite(array).all() or divides_by_zero:
                     raise ModelError(f"the model is damaged: {path} is not valid")
                 _, number, name = path.split("/")
                 networks.setdefault(number, {})[name] = array

@@ -13,7 +13,8 @@ import torch
 from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.engine.settings import thread_count
 from proppr_parse.errors import TrainingError
-from proppr_parse.neural.cache import Arrays, cached
+from proppr_parse.neural.cache import Arrays, cached_as
+from proppr_parse.neural.cached_arrays import read_arcs, read_encodings
 from proppr_parse.neural.encoder import Encoder, Encoding
 from proppr_parse.neural.learner import Example, Learner
 from proppr_parse.neural.network import ArcNetwork, Window, windows_of
@@ -69,13 +70,17 @@ class _Training:
             [settings.learning.seed, settings.folds, settings.encoder_epochs],
             [(_forms(sentence), self._tags(sentence), sentence.heads) for sentence in train],
         ]
-        arrays = cached("scorer", causes, lambda: self._learn(train, tags))
-        stored = StoredScorer.read(
-            json.loads(arrays["header"].item()) | {"encoder": self.encoder.name}, arrays
-        )
+
+        def read(arrays: Arrays) -> tuple[Scorer, list[Arcs]]:
+            header = json.loads(arrays["header"].item()) | {"encoder": self.encoder.name}
+            return Scorer(StoredScorer.read(header, arrays), self.encoder), read_arcs(arrays, _lengths(train))
+
+        scorer, held_out = cached_as("scorer", causes, lambda: self._learn(train, tags), read)
         causes.append([(_forms(sentence), self._tags(sentence)) for sentence in dev])
-        dev_arrays = cached("arcs", causes, lambda: self._score(dev, Scorer(stored, self.encoder)))
-        return TrainedScorer(stored, _arcs_of_each(train, arrays) + _arcs_of_each(dev, dev_arrays))
+        dev_arcs = cached_as(
+            "arcs", causes, lambda: self._score(dev, scorer), lambda arrays: read_arcs(arrays, _lengths(dev))
+        )
+        return TrainedScorer(scorer.stored, held_out + dev_arcs)
 
     def _learn(self, train: Sequence[Sentence], tags: tuple[str, ...]) -> Arrays:
         """A network for each fold scores the trees that it has not seen, and then learns from those too."""
@@ -147,12 +152,12 @@ class _Training:
 
     def _encodings(self, sentences: Sequence[Sentence]) -> list[list[Encoding]]:
         forms = list(map(_forms, sentences))
-        arrays = cached("encodings", [self.encoder.fingerprint, forms], lambda: self._encode(forms))
-        encodings: list[list[Encoding]] = [[] for _ in sentences]
-        for row, (number, start, stop) in enumerate(arrays["windows"].tolist()):
-            parts = arrays[f"vectors/{row}"], arrays[f"attention/{row}"]
-            encodings[number].append(Encoding(range(start, stop), *parts))
-        return encodings
+        return cached_as(
+            "encodings",
+            [self.encoder.fingerprint, forms],
+            lambda: self._encode(forms),
+            lambda arrays: read_encodings(arrays, _lengths(sentences), self.encoder),
+        )
 
     def _encode(self, forms: list[list[str]]) -> Arrays:
         if forms:
@@ -178,6 +183,5 @@ def _joined(arcs: list[Arcs]) -> Arrays:
     return Arcs.join(arcs)._asdict()
 
 
-def _arcs_of_each(sentences: Sequence[Sentence], arrays: Arrays) -> list[Arcs]:
-    lengths = np.array([len(sentence.tokens) for sentence in sentences], np.int64)
-    return list(Arcs(*(arrays[field] for field in Arcs._fields)).split(lengths))
+def _lengths(sentences: Sequence[Sentence]) -> list[int]:
+    return [len(sentence.tokens) for sentence in sentences]

@@ -29,13 +29,20 @@ from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.model import Model, edge_function
 from proppr_parse.parser.passes import Batch, Passes, note_problems
 from proppr_parse.parser.settings import Settings, load_settings
-from proppr_parse.parser.training_data import Treebank, analyzer_for, choose_treebank, held_out_tags
+from proppr_parse.parser.training_data import (
+    HELD_OUT_EVERY,
+    Treebank,
+    analyzer_for,
+    choose_treebank,
+    held_out_tags,
+    hold_out,
+    split_fold,
+)
 from proppr_parse.parser.trees import Arcs, is_projective
 from proppr_parse.text.analyzer import Analyzer
 
 log = logging.getLogger(__name__)
 
-_HELD_OUT_EVERY = 10
 _PLAIN_LABELS = {"_", "root", "dep", "punct"}
 
 
@@ -202,9 +209,9 @@ class _Trainer:
     def learn(self, query: Signature, train: list[_Example], dev: list[_Example]) -> _Fit:
         """Keep the best epoch. Without dev trees, find it on a tenth of `train` and then learn from all."""
         epochs = self.settings.learning.epochs
-        if dev or len(train) < _HELD_OUT_EVERY:
+        if dev or len(train) < HELD_OUT_EVERY:
             return self._fit(query, train, dev, epochs, query.name, report=True)
-        rest, held_out = _split(train, _HELD_OUT_EVERY, _HELD_OUT_EVERY - 1)
+        rest, held_out = hold_out(train)
         trial = self._fit(query, rest, held_out, epochs, query.name, report=True)
         return self._fit(query, train, [], trial.epoch, f"{query.name}, on all trees")._replace(
             score=trial.score
@@ -214,7 +221,7 @@ class _Trainer:
         """Each training tree's draft comes from weights that never saw it, and so errs as new text's will."""
         folds = min(self.settings.folds, len(train))
         for fold in range(folds):
-            rest, held_out = _split(train, folds, fold)
+            rest, held_out = split_fold(train, folds, fold)
             task = f"held-out drafts {fold + 1}/{folds}"
             self._add_drafts(held_out, self._fit(p.DRAFT, rest or held_out, [], fit.epoch, task).weights)
         self._add_drafts(dev, fit.weights)
@@ -344,12 +351,6 @@ def _gold_labels(batch: Batch) -> list[str]:
 
 def gold_label(token: Token) -> str:
     return "root" if not token.head and token.deprel == "_" else token.deprel
-
-
-def _split(examples: list[_Example], parts: int, part: int) -> tuple[list[_Example], list[_Example]]:
-    return [example for number, example in enumerate(examples) if number % parts != part], examples[
-        part::parts
-    ]
 
 
 def _copied(sentence: Sentence) -> Sentence:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,8 +14,8 @@ from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import find_dataset, installed_split
 from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, atomic_output, cache_folder, display_name
-from proppr_parse.parser.model import FORMAT_VERSION, pack_archive, unpack_archive
+from proppr_parse.files import FilePath, display_name
+from proppr_parse.parser.cache import Value, cached_value
 from proppr_parse.parser.settings import Settings
 from proppr_parse.text import analyzer as text
 from proppr_parse.text.languages import language_of
@@ -28,7 +25,10 @@ from proppr_parse.text.tagsets import UPOS
 log = logging.getLogger(__name__)
 
 STARTER = resources.TREEBANK / "starter.conllu"
+HELD_OUT_EVERY = 10
 _STARTER_STANDS_FOR = "weibo"
+
+Item = TypeVar("Item")
 
 
 class Treebank(NamedTuple):
@@ -56,37 +56,47 @@ def choose_treebank(
     return Treebank(trees, _read(dev, settings, encoding) if dev is not None else [])
 
 
+def split_fold(items: list[Item], folds: int, fold: int) -> tuple[list[Item], list[Item]]:
+    """The rest, and the items of one fold. Items are dealt to the folds in turn."""
+    return [item for number, item in enumerate(items) if number % folds != fold], items[fold::folds]
+
+
+def hold_out(items: list[Item]) -> tuple[list[Item], list[Item]]:
+    """The rest, and the every tenth item that stands in for missing dev trees."""
+    return split_fold(items, HELD_OUT_EVERY, HELD_OUT_EVERY - 1)
+
+
 def analyzer_for(sentences: list[Sentence]) -> text.Analyzer:
     def train() -> Arrays:
         log.info("Training the segmenter and the tagger, once for this treebank")
         return text.Analyzer.train(sentences).to_arrays()
 
-    return text.Analyzer.from_arrays(_cached("analyzer", sentences, train))
+    return _cached("analyzer", sentences, train, text.Analyzer.from_arrays)
 
 
 def held_out_tags(sentences: list[Sentence]) -> list[list[str]]:
     """Each word's tag from a tagger that never saw its sentence."""
 
     def tag() -> Arrays:
-        return {"tags": np.array([tag for tags in text.held_out_tags(sentences) for tag in tags])}
+        return {"tags": np.array([tag for tags in text.held_out_tags(sentences) for tag in tags], str)}
 
-    tags = iter(_cached("tags", sentences, tag)["tags"].tolist())
-    return [[next(tags) for _ in sentence.tokens] for sentence in sentences]
+    def read(arrays: Arrays) -> list[list[str]]:
+        stored, words = arrays["tags"], sum(len(sentence.tokens) for sentence in sentences)
+        if stored.shape != (words,) or stored.dtype.kind != "U":
+            raise ValueError("there must be a tag for each word")
+        tags = iter(stored.tolist())
+        return [[next(tags) for _ in sentence.tokens] for sentence in sentences]
+
+    return _cached("tags", sentences, tag, read)
 
 
-def _cached(name: str, sentences: list[Sentence], make: Callable[[], Arrays]) -> Arrays:
+def _cached(
+    name: str, sentences: list[Sentence], make: Callable[[], Arrays], read: Callable[[Arrays], Value]
+) -> Value:
     """Rules do not affect the segmenter and tagger, so their work is done once for each treebank."""
     words = [[(token.form, token.tag, token.upos) for token in sentence.tokens] for sentence in sentences]
     origin = [__version__, text.FORMAT_VERSION, language_of(sentences).name, words]
-    path = cache_folder() / f"{name}-{hashlib.sha256(json.dumps(origin).encode()).hexdigest()[:32]}.zip"
-    with suppress(OSError, InputError):
-        return unpack_archive(path.read_bytes())[1]
-    arrays = make()
-    with suppress(OSError, InputError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_output(path, binary=True) as stream:
-            stream.write(pack_archive({"format": FORMAT_VERSION, "release": __version__}, arrays))
-    return arrays
+    return cached_value(name, origin, make, read)
 
 
 def _read(path: FilePath, settings: Settings, encoding: str | None) -> list[Sentence]:

@@ -15,12 +15,10 @@ from proppr_parse.parser.checking import check_rules
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.settings import Settings
 from proppr_parse.parser.training import Progress, Watcher, fit_model
-from proppr_parse.parser.training_data import Treebank, choose_treebank
+from proppr_parse.parser.training_data import HELD_OUT_EVERY, Treebank, choose_treebank, hold_out
 from proppr_parse.studio.own_trees import OwnTrees
 from proppr_parse.studio.rule_files import RuleFiles
 from proppr_parse.studio.training_thread import Training
-
-_HELD_OUT_EVERY = 10
 
 
 @dataclass(frozen=True)
@@ -96,11 +94,10 @@ class Workbench:
                 raise InputError(
                     "this is a data set's file; give --treebank one of your own", self.own_trees.path
                 )
-            if not dev and len(train) < _HELD_OUT_EVERY:
+            if not dev and len(train) < HELD_OUT_EVERY:
                 raise InputError(f"{len(train)} trees are too few to set some aside for scoring; give --dev")
             if not dev:
-                dev = train[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
-                del train[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
+                train, dev = hold_out(train)
             self._read[key] = Treebank(train, dev)
         return self._read[key]
 

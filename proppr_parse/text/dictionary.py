@@ -13,6 +13,7 @@ import numpy as np
 
 from proppr_parse.errors import InputError
 from proppr_parse.files import atomic_output, cache_folder
+from proppr_parse.jit import runs_uncached
 from proppr_parse.text.hashing import KeyIndex, code_points, span_keys
 from proppr_parse.text.normalize import normalize
 
@@ -69,7 +70,10 @@ def _read_cache(path: Path) -> tuple[np.ndarray, np.ndarray] | None:
         content = memoryview(path.read_bytes())
         if zlib.crc32(content[:-4]).to_bytes(4, "little") == content[-4:]:
             characters = np.frombuffer(content, _CHARACTER, _CHARACTERS)
-            return np.frombuffer(content[characters.nbytes : -4], _WORD), characters
+            words = np.frombuffer(content[characters.nbytes : -4], _WORD)
+            # The lattice's kernels lose their way on a score that is not a number.
+            if words["count"].min() >= 0 and words["count"].any() and np.isfinite(characters["places"]).all():
+                return words, characters
     return None
 
 
@@ -80,6 +84,8 @@ def _write_cache(path: Path, words: np.ndarray, characters: np.ndarray) -> None:
         with atomic_output(path, binary=True) as stream:
             stream.write(content + zlib.crc32(content).to_bytes(4, "little"))
     except (OSError, InputError):
+        if runs_uncached():
+            return
         log.warning(
             "Cannot write to %s, so every run rebuilds the dictionary. "
             "Set PROPPR_PARSE_CACHE to a writable folder.",

@@ -65,6 +65,7 @@ def test_a_moved_encoder_is_found_and_another_is_refused(parser, saved, make_enc
     ("damage", "message"),
     [
         (lambda header, arrays: arrays["scorer/0/bilinear"].fill(np.nan), "bilinear is not valid"),
+        (lambda header, arrays: arrays["scorer/0/spread"].fill(0), "spread is not valid"),
         (lambda header, arrays: arrays.pop("scorer/1/bilinear"), "wrong shapes"),
         (lambda header, arrays: header["scorer"]["tags"].pop(), "wrong shapes"),
         (lambda header, arrays: header["scorer"].update(networks=3), "arc scorer is not valid"),

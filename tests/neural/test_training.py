@@ -59,6 +59,33 @@ def test_a_damaged_cache_is_made_again(trees, quick, tmp_path, monkeypatch):
     np.testing.assert_equal(scorer_for(trees[:4], quick).arcs, before.arcs)
 
 
+@pytest.mark.parametrize(
+    ("kind", "name", "change"),
+    [
+        ("scorer", "heads", lambda heads: heads + 1000),
+        ("scorer", "starts", lambda starts: starts[::-1]),
+        ("scorer", "scores", lambda scores: -scores),
+        ("scorer", "scorer/0/bilinear", lambda weights: weights[1:]),
+        ("encodings", "windows", lambda windows: windows[:-1]),
+        ("encodings", "attention/0", lambda attention: attention[1:]),
+    ],
+)
+def test_a_well_formed_cache_with_wrong_arrays_is_made_again(
+    trees, quick, tmp_path, monkeypatch, kind, name, change
+):
+    monkeypatch.setenv("PROPPR_PARSE_CACHE", str(tmp_path))
+    before = scorer_for(trees[:3], quick)
+    file = max(tmp_path.glob(f"{kind}-*"), key=lambda file: file.stat().st_size)
+    with np.load(file) as stored:
+        arrays = dict(stored)
+    if kind == "encodings":
+        next(tmp_path.glob("scorer-*")).unlink()
+    np.savez(file, **arrays | {name: change(arrays[name])})
+    np.testing.assert_equal(scorer_for(trees[:3], quick).arcs, before.arcs)
+    with np.load(file) as stored:
+        np.testing.assert_equal(stored[name], arrays[name])
+
+
 def test_the_rules_learn_from_arcs_of_networks_that_had_not_seen_the_tree(trees, quick):
     def with_first_as(heads):
         tokens = [replace(token, head=head) for token, head in zip(trees[0].tokens, heads, strict=True)]
