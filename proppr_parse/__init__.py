@@ -18,10 +18,11 @@ __all__ = ["InputError", "load", "train"]
 
 def load(path: FilePath | None = None, *, user_dict: FilePath | Iterable[str] | None = None) -> Parser:
     """The parser in a model file, or the shipped Weibo parser. `user_dict` is a file or a list of words."""
+    from proppr_parse.parser.loading import parser_of
     from proppr_parse.parser.model import SHIPPED, load_model
-    from proppr_parse.parser.pipeline import Parser
 
-    parser = Parser(load_model(SHIPPED if path is None else path))
+    path = SHIPPED if path is None else path
+    parser = parser_of(load_model(path), path)
     return parser if user_dict is None else parser.with_user_words(user_dict)
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import io
 import json
+import re
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,8 +22,9 @@ from proppr_parse.engine.weights import EdgeFunction, Weights
 from proppr_parse.errors import InputError, ModelError
 from proppr_parse.files import FilePath, atomic_output
 from proppr_parse.logic.syntax import Signature
-from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, Symbols
+from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, LARGEST_WEIGHT, Symbols, is_integer
 from proppr_parse.neural.stored import StoredScorer
+from proppr_parse.os_names import as_text
 from proppr_parse.parser.settings import Settings, settings_from
 from proppr_parse.text.analyzer import Analyzer
 
@@ -32,7 +33,7 @@ SHIPPED = Path(__file__).with_name("weibo.model")
 
 _HEADER = "header.json"
 _LARGEST_UNPACKED = 2**32
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, MemoryError)
+_LABEL = re.compile("[^\t\n\r\ud800-\udfff]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +54,12 @@ class Model:
     def content(self) -> bytes:
         """The file. Equal models give equal bytes."""
         lexicons = self.lexicons.tables
+        fact_files = [as_text(Path(file).name) for file in self.settings.facts]
         header = {
             "format": FORMAT_VERSION,
             "release": __version__,
             "sources": self.sources,
-            "settings": self.settings.flat() | {"facts": [Path(file).name for file in self.settings.facts]},
+            "settings": self.settings.flat() | {"facts": fact_files},
             "projective": self.projective,
             "labels": self.labels,
             "training": self.training,
@@ -139,20 +141,30 @@ def unpack_archive(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
                 raise ModelError("the model would unpack to more than 4 GB")
             members = {name: archive.read(name) for name in archive.namelist()}
         header = json.loads(members.pop(_HEADER))
-        if header["format"] != FORMAT_VERSION:
-            made = f"the model has format {header['format']}, from proppr-parse {header['release']}"
-            raise ModelError(f"{made}; this release reads format {FORMAT_VERSION}, so upgrade it")
+        _check_format(header)
         read = np.lib.format.read_array
         return header, {name.removesuffix(".npy"): read(io.BytesIO(part)) for name, part in members.items()}
-    except (*_DAMAGE, KeyError, TypeError, ValueError) as error:
+    except ModelError:
+        raise
+    except Exception as error:  # zip, each of its codecs, JSON and NumPy's headers fail in their own ways
         raise ModelError(f"the model is cut short or damaged ({error})") from None
 
 
+def _check_format(header: dict[str, Any]) -> None:
+    version = header["format"]
+    _require(type(version) is int and version > 0, "its format version")
+    if version != FORMAT_VERSION:
+        made = f", from proppr-parse {header['release']}" if "release" in header else ""
+        raise ModelError(
+            f"the model has format {version}{made}; this release reads format {FORMAT_VERSION}, so upgrade it"
+        )
+
+
 def _model_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
-    settings, lexicons = settings_from(header["settings"]), Facts(Symbols(_texts(header["symbols"])))
-    symbols, function = lexicons.symbols, edge_function(settings)
+    settings, symbols = _settings(header["settings"]), _symbols(_texts(header["symbols"]))
+    lexicons, function = Facts(symbols), edge_function(settings)
     weights = {}
-    for query in header["queries"]:
+    for query in _texts(header["queries"]):
         names = _array(arrays, f"{query}/names", "i", 2).T
         values = _array(arrays, f"{query}/values", "f", 1, len(names))
         _require(names.shape[1] > 1 and _in_range(names[:, 0], 1, names.shape[1]), f"{query}/names")
@@ -161,14 +173,30 @@ def _model_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     for number, lexicon in enumerate(header["lexicons"]):
         table = _lexicon(arrays, f"lexicon/{number}", lexicon["sources"], symbols)
         lexicons.tables[Signature(str(lexicon["name"]), table.rows.shape[1])] = table
-    sources = dict(zip(_texts(header["sources"]), _texts(header["sources"].values()), strict=True))
-    _require(bool(sources), "the rule text")
+    sources = header["sources"]
+    _require(bool(_texts([*sources.values()])), "the rule text")
     analyzer = {
         name[len("analyzer/") :]: array for name, array in arrays.items() if name.startswith("analyzer/")
     }
-    about = bool(header["projective"]), tuple(_texts(header["labels"])), dict(header["training"])
+    _require(isinstance(header["projective"], bool), "the kind of tree")
+    _require(all(map(_LABEL.fullmatch, _texts(header["labels"]))), "a label")
+    about = header["projective"], tuple(header["labels"]), dict(header["training"])
     scorer = StoredScorer.read(header["scorer"], arrays) if settings.encoder else None
     return Model(sources, settings, lexicons, weights, Analyzer.from_arrays(analyzer), *about, scorer)
+
+
+def _settings(values: dict[str, object]) -> Settings:
+    try:
+        return settings_from(values)
+    except InputError as error:
+        raise ModelError(f"the model is damaged, or from a newer release: {error.cause}") from None
+
+
+def _symbols(names: list[str]) -> Symbols:
+    """An integer among the names would no longer be the number that it spells in the rules."""
+    symbols = Symbols(names)
+    _require(len(symbols) == len(names) and not any(map(is_integer, names)), "the vocabulary")
+    return symbols
 
 
 def _lexicon(arrays: dict[str, np.ndarray], name: str, sources: list[list[str]], symbols: Symbols) -> Table:
@@ -185,7 +213,9 @@ def _array(
 ) -> np.ndarray:
     array = arrays[name]
     _require(array.dtype.kind == kind and array.ndim == rank and length in (None, len(array)), name)
-    _require(kind == "i" or bool(np.isfinite(array).all()), name)
+    # Larger weights overflow to scores that are not numbers, and larger integers wrap around.
+    low, high = (-(2**31), 2**31 - 1) if kind == "i" else (-LARGEST_WEIGHT, LARGEST_WEIGHT)
+    _require(low <= float(array.min(initial=0)) and float(array.max(initial=0)) <= high, name)
     return array.astype(np.int32 if kind == "i" else np.float64, copy=False)
 
 
@@ -199,9 +229,8 @@ def _in_range(array: np.ndarray, low: int, stop: int) -> bool:
 
 
 def _texts(items: Any) -> list[str]:
-    texts = list(items)
-    _require(set(map(type, texts)) <= {str}, "the header")
-    return texts
+    _require(isinstance(items, list) and set(map(type, items)) <= {str}, "the header")
+    return items
 
 
 def _require(holds: bool, part: str) -> None:

@@ -96,6 +96,8 @@ class Tagger:
         tags, upos = checked_names(arrays, "tags"), checked_names(arrays, "upos")
         if len(set(tags)) != len(tags):
             refuse("tags", "holds a tag twice")
+        if any("\t" in tag or "\r" in tag for tag in tags):
+            refuse("tags", "holds a tag that no column of a treebank can")
         if len(upos) != len(tags) or not UPOS.issuperset(upos):
             refuse("upos", "does not give a universal tag for each tag")
         transitions = checked(arrays, "transitions", np.float16, len(tags), len(tags))

@@ -60,11 +60,28 @@ def test_a_cut_or_altered_file_is_refused_or_unharmed(tmp_path):
     assert refused > 55
 
 
+def add_labeller(header, arrays):
+    header["queries"].append("relation")
+    arrays.update({f"relation/{part}": arrays[f"edge/{part}"] for part in ("names", "values")})
+
+
 @pytest.mark.parametrize(
     ("alter", "message"),
     [
         (lambda header, arrays: header.update(format=2, release="9.0"), "format 2, from proppr-parse 9.0"),
+        (lambda header, arrays: (header.clear(), header.update(format=2)), "format 2; this release reads"),
+        (lambda header, arrays: header.update(format="1"), "format version is not valid"),
+        (lambda header, arrays: header["settings"].update(beam=4), "newer release: unknown setting beam"),
+        (lambda header, arrays: header.update(lexicons=[]), "newer release: .* unknown predicate degree/2"),
         (lambda header, arrays: header.update(symbols=[]), "damaged"),
+        (lambda header, arrays: header["symbols"].append("4"), "vocabulary is not valid"),
+        (lambda header, arrays: header["symbols"].append("pair"), "vocabulary is not valid"),
+        (add_labeller, "weights for relation/3, but no such rule"),
+        (lambda header, arrays: header.update(labels=["a\tb"]), "label is not valid"),
+        (lambda header, arrays: header.update(projective="no"), "kind of tree is not valid"),
+        (lambda header, arrays: arrays["analyzer/tags"].put(0, 9), "tags holds a tag that no column"),
+        (lambda header, arrays: arrays.update({"lexicon/0/weights": np.full(2, 1e300)}), "weights is not"),
+        (lambda header, arrays: arrays.update({"lexicon/0/sources": np.full(2, 2**32)}), "sources is not"),
         (lambda header, arrays: header.update(queries=[]), "a pass has no weights"),
         (lambda header, arrays: arrays["edge/names"][0].fill(99), "edge/names is not valid"),
         (lambda header, arrays: arrays["edge/values"].fill(np.nan), "edge/values is not valid"),
@@ -76,7 +93,7 @@ def test_contents_are_checked_before_a_kernel_sees_them(tmp_path, alter, message
     header, arrays = unpack_archive(FORMAT_1.read_bytes())
     alter(header, arrays)
     (tmp_path / "m.model").write_bytes(pack_archive(header, arrays))
-    with pytest.raises(ModelError, match=message):
+    with pytest.raises(ModelError, match=rf"m\.model: .*{message}"):
         pp.load(tmp_path / "m.model")
 
 
