@@ -19,6 +19,7 @@ from proppr_parse.batch.results import RECORDS, Result, write
 from proppr_parse.batch.sources import Source
 from proppr_parse.errors import InputError
 from proppr_parse.files import atomic_output, cannot_write, display_name
+from proppr_parse.os_names import as_text
 from proppr_parse.tally import Tally
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ class Folder:
     def __init__(self, path: Path, job: Job[Any], sources: Sequence[Source], shard_size: int) -> None:
         self._path, self._suffix, self._sources = path, job.suffix, sources
         self._stamps = [_stamp(source.path) for source in sources]
-        inputs = [(source.path, sha256_of(source.path)) for source in sources]
+        inputs = [(as_text(source.path), sha256_of(source.path)) for source in sources]
         self._manifest = Manifest(job.identity, shard_size, inputs)
         entries = read_shard_log(path / SHARD_LOG) if (path / MANIFEST).exists() else {}
         self._is_complete = self._go_on(entries) if entries else self._begin(job)

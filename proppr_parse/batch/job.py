@@ -31,6 +31,24 @@ class Outcome:
     tally: Tally = field(default_factory=Tally)
 
 
+def isolating_faults(
+    work: Callable[[list[Value]], Outcome], values: list[Value], is_theirs: Callable[[InputError], bool]
+) -> Outcome:
+    """For work that one bad record fails as a whole: the chunk is halved until that record stands alone."""
+    try:
+        return work(values)
+    except InputError as error:
+        if not is_theirs(error):
+            raise
+        if len(values) == 1:
+            return Outcome([error])
+    half = len(values) // 2
+    outcome, rest = (isolating_faults(work, part, is_theirs) for part in (values[:half], values[half:]))
+    outcome.outputs += rest.outputs
+    outcome.tally.add(rest.tally)
+    return outcome
+
+
 class Job(Protocol[Value]):
     """A recipe that is pickled once for each worker, which may be on a machine without the user's files."""
 

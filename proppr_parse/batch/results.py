@@ -11,6 +11,7 @@ from proppr_parse.batch.worker import Answer
 from proppr_parse.corpus.records import Record, Reject
 from proppr_parse.errors import InputError
 from proppr_parse.files import DISK_FULL, FilePath, cannot_write
+from proppr_parse.os_names import as_text
 from proppr_parse.tally import Tally
 
 RECORDS = "records"
@@ -64,6 +65,6 @@ def _placed(output: bytes | InputError, record: Record[object]) -> bytes | Rejec
 
 
 def _reject_line(reject: Reject) -> bytes:
-    error = reject.error
-    fields = {"file": error.file, "line": error.line, "cause": error.cause, "content": reject.content}
+    error, file = reject.error, as_text(reject.error.file or "")
+    fields = {"file": file, "line": error.line, "cause": error.cause, "content": reject.content}
     return json_line(fields | {"truncated": True} if reject.truncated else fields)

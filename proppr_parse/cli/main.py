@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import gc
 import io
 import logging
@@ -29,7 +30,9 @@ from proppr_parse.cli import (
     studio,
     train,
 )
+from proppr_parse.cli.standard_output import discard_pending_output
 from proppr_parse.errors import InputError
+from proppr_parse.files import DISK_FULL
 
 app = typer.Typer(
     add_completion=False,
@@ -98,11 +101,20 @@ def main() -> None:
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="proppr-parse")
+        try:
+            app(prog_name="proppr-parse")
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
     except OSError as error:
+        if error.filename is None and error.errno in (errno.EPIPE, *DISK_FULL):
+            discard_pending_output()
+            if error.errno == errno.EPIPE:
+                sys.exit(1)
+            print(f"cannot write the output: {error.strerror}", file=sys.stderr)
+            sys.exit(2)
         if error.filename is None:
             raise
         print(f"{error.filename}: cannot read or write: {error.strerror}", file=sys.stderr)

@@ -2,29 +2,21 @@
 
 from __future__ import annotations
 
-import logging
-import sys
 from typing import Annotated
 
 import typer
 
-import proppr_parse
-from proppr_parse.cli.training_options import refuse_to_replace
-from proppr_parse.engine.settings import require_choice
-
-log = logging.getLogger(__name__)
+from proppr_parse.batch import SHARD_SIZE
+from proppr_parse.cli.batch_options import Cluster, Files, Jobs, Output, Rejects, ShardSize, run_batch
+from proppr_parse.os_names import as_text
 
 
 def parse(
-    files: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE...]", help="[default: standard input]")
-    ] = None,
+    files: Files = None,
     model: Annotated[
         str | None, typer.Option("--model", "-m", metavar="MODEL", help="[default: the shipped Weibo model]")
     ] = None,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
-    ] = "-",
+    output: Output = "-",
     kind: Annotated[
         str | None,
         typer.Option(
@@ -46,23 +38,35 @@ def parse(
     text_field: Annotated[str | None, typer.Option(help="The field or column that holds the post.")] = None,
     id_field: Annotated[str | None, typer.Option(help="The field or column that holds its id.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of the input, if not detected.")] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Threads. [default: all cores]")] = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    rejects: Rejects = None,
+    shard_size: ShardSize = SHARD_SIZE,
 ) -> None:
     """Parse posts, words or tagged sentences into dependency trees."""
-    from proppr_parse.corpus.inputs import read_inputs
-    from proppr_parse.files import atomic_output, check_writable
+    from proppr_parse.batch.carried import CarriedFile
+    from proppr_parse.batch.parsing import SHIPPED_MODEL, ParseJob
 
-    require_choice("--format", output_format, ("conllu", "conllx"))
-    check_writable(output)
-    refuse_to_replace("the trees", output, [*(files or ()), model, user_dict])
-    parser = proppr_parse.load(model)
-    if user_dict is not None:
-        parser = parser.with_user_words(user_dict)
-    if not files and sys.stdin.isatty():
-        log.warning("Type one post a line, and end with Ctrl-D.")
-    posts = read_inputs(files or ["-"], kind, encoding=encoding, text_field=text_field, id_field=id_field)
-    with atomic_output(output) as stream:
-        for sentence in parser.stream(
-            posts, decoder=decoder, top_heads=top_heads, split=split, roots=roots, jobs=jobs
-        ):
-            stream.write(sentence.to_conllu() if output_format == "conllu" else sentence.to_conllx())
+    job = ParseJob(
+        CarriedFile.read(SHIPPED_MODEL if model is None else model, "model"),
+        None if user_dict is None else CarriedFile.read(user_dict, "user dictionary"),
+        input=kind,
+        encoding=encoding,
+        text_field=text_field and as_text(text_field),
+        id_field=id_field and as_text(id_field),
+        format=output_format,
+        decoder=decoder,
+        roots=roots,
+        split=split,
+        top_heads=top_heads,
+    )
+    run_batch(
+        job,
+        files,
+        output,
+        jobs=jobs,
+        cluster=cluster,
+        rejects=rejects,
+        shard_size=shard_size,
+        protected=[model, user_dict],
+    )

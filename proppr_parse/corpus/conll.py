@@ -8,12 +8,15 @@ from contextlib import suppress
 
 from proppr_parse.corpus.conll_output import KNOWN_COMMENT
 from proppr_parse.corpus.escapes import unescape, unescape_id
+from proppr_parse.corpus.lines import KEPT_OF_TOO_LONG, BadLine, corpus_lines
+from proppr_parse.corpus.records import Record, Reject, set_aside, values_of
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.corpus.surface import misc_values, rebuild_text, spaced_tokens
 from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
+from proppr_parse.files import FilePath, display_name
+from proppr_parse.limits import LONGEST_LINE
 
-__all__ = ["read_conll", "read_treebank", "rebuild_text"]
+__all__ = ["conll_records", "read_conll", "read_treebank", "rebuild_text"]
 
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
@@ -35,33 +38,24 @@ def read_treebank(
 
 def read_conll(path: FilePath, encoding: str | None = None) -> Iterator[Sentence]:
     """Words and tags to be parsed, a sentence at a time. HEAD and DEPREL are not looked at."""
+    return values_of(conll_records(path, encoding))
+
+
+def conll_records(
+    path: FilePath, encoding: str | None = None, lenient: bool = False
+) -> Iterator[Record[Sentence] | Reject]:
+    """A bad sentence reaches to the next blank line."""
     file = display_name(path)
-    block = _Block(file)
-    for number, line in read_lines(path, encoding):
-        columns = line.split("\t")
-        tokens = block.tokens
-        if len(columns) != 10 or columns[0] != str(len(tokens) + 1) or " " in line or "" in columns:
-            # Files joined end to end carry their byte order marks along.
-            line = line.lstrip("\ufeff \t")
-            if not line.strip() or line == "\x1a":
-                if tokens or block.extra_rows:
-                    yield block.finish()
-                    block = _Block(file)
-                continue
-            if line[0] == "#":
-                block.first_line = block.first_line or number
-                block.comments.append(line.rstrip(" \t"))
-                continue
-            columns = _tidy_columns(line, file, number)
-            if columns[0] != str(len(tokens) + 1):
-                block.add_extra_row(columns, number)
-                continue
-        if columns[8].isdigit():  # CoNLL-X's projective head and relation mean nothing as DEPS and MISC
-            columns[8] = columns[9] = "_"
-        upos, tag = columns[3], columns[4]
-        tokens.append(Token(columns[1], upos if tag == "_" else tag, upos=upos, columns=columns, line=number))
-    if block.tokens or block.extra_rows:
-        yield block.finish()
+    block = _Block(file, lenient)
+    for number, line in corpus_lines(path, encoding, lenient=lenient):
+        # Files joined end to end carry their byte order marks along.
+        if line.lstrip("\ufeff \t").strip() not in ("", "\x1a") or isinstance(line, BadLine):
+            block.add(line, number)
+        elif block.has_rows:
+            yield block.record()
+            block = _Block(file, lenient)
+    if block.has_rows:
+        yield block.record()
 
 
 def _tidy_columns(line: str, file: str, number: int) -> list[str]:
@@ -80,8 +74,11 @@ def _tidy_columns(line: str, file: str, number: int) -> list[str]:
 class _Block:
     """The lines of one sentence, as they arrive."""
 
-    def __init__(self, file: str) -> None:
-        self.file = file
+    def __init__(self, file: str, lenient: bool) -> None:
+        self.file, self.lenient = file, lenient
+        self.lines: list[str] = []
+        self.length = 0
+        self.fault: InputError | None = None
         self.first_line = 0
         self.comments: list[str] = []
         self.tokens: list[Token] = []
@@ -89,7 +86,59 @@ class _Block:
         self.range_end = 0
         self.range_line = 0
 
-    def add_extra_row(self, columns: list[str], number: int) -> None:
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.tokens or self.extra_rows or self.fault)
+
+    def add(self, line: str, number: int) -> None:
+        self.length += len(line)
+        if self.length <= LONGEST_LINE:
+            self.lines.append(line)
+        if self.fault:
+            return
+        try:
+            if isinstance(line, BadLine):
+                raise InputError(line.cause, self.file, number)
+            if self.length > LONGEST_LINE:
+                cause = f"the sentence is longer than the limit of {LONGEST_LINE:,} characters"
+                raise InputError(cause, self.file, number)
+            self._read(line, number)
+        except InputError as error:
+            if not self.lenient:
+                raise
+            self.fault = error
+
+    def record(self) -> Record[Sentence] | Reject:
+        content = "\n".join(self.lines)
+        if self.fault:
+            if self.length > LONGEST_LINE:
+                return Reject(self.fault, content[:KEPT_OF_TOO_LONG], truncated=True)
+            truncated = any(isinstance(line, BadLine) and line.truncated for line in self.lines)
+            return Reject(self.fault, content, truncated)
+        try:
+            sentence = self._finish()
+        except InputError as error:
+            return set_aside(Reject(error, content), self.lenient)
+        return Record(sentence, self.file, sentence.line or 0, content)
+
+    def _read(self, line: str, number: int) -> None:
+        columns, tokens = line.split("\t"), self.tokens
+        if len(columns) != 10 or columns[0] != str(len(tokens) + 1) or " " in line or "" in columns:
+            line = line.lstrip("\ufeff \t")
+            if line[0] == "#":
+                self.first_line = self.first_line or number
+                self.comments.append(line.rstrip(" \t"))
+                return
+            columns = _tidy_columns(line, self.file, number)
+            if columns[0] != str(len(tokens) + 1):
+                self._add_extra_row(columns, number)
+                return
+        if columns[8].isdigit():  # CoNLL-X's projective head and relation mean nothing as DEPS and MISC
+            columns[8] = columns[9] = "_"
+        upos, tag = columns[3], columns[4]
+        tokens.append(Token(columns[1], upos if tag == "_" else tag, upos=upos, columns=columns, line=number))
+
+    def _add_extra_row(self, columns: list[str], number: int) -> None:
         words, name = len(self.tokens), columns[0]
         if span := _RANGE.fullmatch(name):
             first, last = int(span[1]), int(span[2])
@@ -103,7 +152,7 @@ class _Block:
         self.first_line = self.first_line or (self.tokens[0].line if words else None) or number
         self.extra_rows.append((words, columns))
 
-    def finish(self) -> Sentence:
+    def _finish(self) -> Sentence:
         tokens = self.tokens
         if self.range_end > len(tokens):
             cause = f"the range ends at word {self.range_end}, but the sentence has {len(tokens)}"

@@ -30,6 +30,7 @@ class Record(NamedTuple):
     line: int
     text: str
     id: str | None
+    content: str = ""  # the whole record, as the file has it
 
 
 def loose_name(name: str) -> str:

@@ -7,30 +7,37 @@ from collections.abc import Iterator
 from typing import Any
 
 from proppr_parse.corpus.fields import Record, choose_field
+from proppr_parse.corpus.lines import line_records
+from proppr_parse.corpus.records import Reject, set_aside
 from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
+from proppr_parse.files import FilePath
 
 # Numbers stay as they are spelled, so that long ids lose no digits.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
 def read_json_lines(
-    path: FilePath, encoding: str | None, text_field: str | None, id_field: str | None
-) -> Iterator[Record]:
-    file = display_name(path)
-    for number, line in read_lines(path, encoding):
-        line = line.lstrip("\ufeff").strip()
-        if not line:
+    path: FilePath, encoding: str | None, text_field: str | None, id_field: str | None, lenient: bool = False
+) -> Iterator[Record | Reject]:
+    for line in line_records(path, encoding, lenient=lenient):
+        if isinstance(line, Reject):
+            yield set_aside(line, lenient)
             continue
-        fields = _object(line, file, number)
-        if text_field is None:  # the first record decides for the whole file
-            text_field = choose_field(None, list(fields), "--text-field", file, number)
-        text = _value(fields, text_field, "--text-field", file, number)
-        name = None if id_field is None else _value(fields, id_field, "--id-field", file, number)
-        yield Record(number, text, name)
+        file, number = line.file, line.line
+        try:
+            fields = json_object(line.value, file, number)
+            if text_field is None:  # the first record decides for the whole file
+                text_field = choose_field(None, list(fields), "--text-field", file, number)
+            text = _value(fields, text_field, "--text-field", file, number)
+            name = None if id_field is None else _value(fields, id_field, "--id-field", file, number)
+        except InputError as error:
+            yield set_aside(Reject(error, line.content), lenient)
+        else:
+            yield Record(number, text, name, line.content)
 
 
-def _object(line: str, file: str, number: int) -> dict[str, Any]:
+def json_object(line: str, file: str, number: int) -> dict[str, Any]:
+    """Numbers come as text."""
     hint = "JSON Lines has one whole object on each line"
     try:
         value = _DECODER.decode(line)

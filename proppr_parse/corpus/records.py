@@ -30,6 +30,13 @@ class Reject:
     truncated: bool = False
 
 
+def set_aside(reject: Reject, lenient: bool) -> Reject:
+    """Unless `lenient`, a bad record is an error."""
+    if not lenient:
+        raise reject.error from None
+    return reject
+
+
 def values_of(records: Iterable[Record[Value] | Reject]) -> Iterator[Value]:
     """Stops at the first bad record, with its error."""
     for record in records:

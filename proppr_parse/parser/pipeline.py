@@ -3,41 +3,37 @@
 from __future__ import annotations
 
 import copy
-import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.engine.prover import Problem
-from proppr_parse.engine.settings import require, require_choice, thread_count
+from proppr_parse.engine.settings import thread_count
 from proppr_parse.errors import InputError, ModelError
 from proppr_parse.files import FilePath
+from proppr_parse.limits import LONGEST_POST, post_too_long
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.neural.extra import require_extra
 from proppr_parse.neural.facts import add_neural_facts
+from proppr_parse.parser import notices
 from proppr_parse.parser import predicates as p
+from proppr_parse.parser.batches import BATCH_SIZE, ENCODER_BATCH_SIZE, check_options, in_batches
+from proppr_parse.parser.batches import DECODERS as DECODERS
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes
-from proppr_parse.parser.settings import ROOTS
 from proppr_parse.parser.trees import Arcs
+from proppr_parse.tally import Tally
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.text.splitting import split_sentences
 from proppr_parse.threads import ordered_map
 
-log = logging.getLogger(__name__)
-
 Post = str | Sequence[str] | Sentence
-DECODERS = ("tree", "greedy")
-
-_BATCH_SIZE = 8000  # characters or tokens
-_FOREIGN_SHARE = 0.25  # fewer new tags are rare ones, and more are another tag set
-_ENCODER_BATCH_SIZE = 400  # an encoder is slow, so even a short file is worth sharing among threads
 
 
 class Analysis(NamedTuple):
@@ -46,40 +42,6 @@ class Analysis(NamedTuple):
     batch: Batch
     arcs: Arcs
     heads: np.ndarray
-
-
-@dataclass
-class _Tally:
-    unproved: int = 0
-    empty: int = 0
-    cut_short: int = 0
-    first_cut: list[Problem] = field(default_factory=list)
-    tags: Counter[str] = field(default_factory=Counter)
-
-    def add(self, other: _Tally) -> None:
-        self.unproved += other.unproved
-        self.empty += other.empty
-        self.cut_short += other.cut_short
-        self.first_cut = self.first_cut or other.first_cut
-        self.tags += other.tags
-
-    def report(self, known_tags: Collection[str]) -> None:
-        foreign = [tag for tag, _ in self.tags.most_common() if tag not in known_tags]
-        if (
-            known_tags
-            and (count := sum(map(self.tags.__getitem__, foreign))) > _FOREIGN_SHARE * self.tags.total()
-        ):
-            log.warning(
-                "Tokens with a tag that the model never saw, such as %s: %d. "
-                "To have the model tag them, write _ in columns 4 and 5.",
-                *(foreign[0], count),
-            )
-        if self.empty:
-            log.warning("Posts with no visible characters, and so no tree: %d", self.empty)
-        if self.unproved:
-            log.warning("Tokens whose head has no proof, and so confidence 0: %d", self.unproved)
-        if self.cut_short:
-            log.warning("%s (for %d tokens)", self.first_cut[0].error, self.cut_short)
 
 
 class Parser:
@@ -125,6 +87,7 @@ class Parser:
         """A tree for each post, or with `split` for each of its sentences.
 
         A post is raw text, a list of words, or a `Sentence`, which is copied. Given words and tags are kept.
+        Raw text with too many words for one tree is split even without `split`.
         `roots` is "one" or "many", in place of the model's setting.
         """
         return list(
@@ -142,21 +105,37 @@ class Parser:
         jobs: int | None = 1,
     ) -> Iterator[Sentence]:
         """As `parse`, but in constant memory."""
-        require_choice("decoder", decoder, DECODERS)
-        require_choice("roots", "one" if roots is None else roots, ROOTS)
-        require("top_heads", top_heads, top_heads >= 0, "0 or more")
-
-        def work(sentences: list[Sentence]) -> tuple[list[Sentence], _Tally]:
-            sentences = self.prepare(sentences, split)
-            return sentences, self._attach(sentences, decoder == "greedy", top_heads, roots)
-
-        total = _Tally()
-        batch_size = _ENCODER_BATCH_SIZE if self.scorer else _BATCH_SIZE
-        batches = _batches([posts] if isinstance(posts, str | Sentence) else posts, batch_size)
-        for sentences, tally in ordered_map(work, batches, thread_count(jobs)):
+        check_options(decoder, top_heads, roots)
+        work = partial(self.parse_batch, decoder=decoder, top_heads=top_heads, split=split, roots=roots)
+        sentences = map(as_sentence, [posts] if isinstance(posts, str | Sentence) else posts, count(1))
+        batches = in_batches(sentences, ENCODER_BATCH_SIZE if self.scorer else BATCH_SIZE)
+        total = Tally()
+        for parsed, tally in ordered_map(work, batches, thread_count(jobs)):
             total.add(tally)
-            yield from sentences
-        total.report(self.analyzer.tagger.upos_of)
+            yield from chain.from_iterable(parsed)
+        notices.report(total)
+
+    def parse_batch(
+        self, posts: Sequence[Sentence], *, decoder: str, top_heads: int, split: bool, roots: str | None
+    ) -> tuple[list[list[Sentence]], Tally]:
+        """The trees of each post, and a tally for `notices.report`.
+
+        Given tokens are changed in place. After an error the same posts can be parsed again.
+        """
+        for post in posts:
+            if not post.tokens and len(post.text or "") > LONGEST_POST:
+                raise InputError(post_too_long(len(post.text or "")), post.file, post.line)
+        prepared = self.prepare([post if post.tokens else replace(post) for post in posts])
+        tally, parsed = Tally(), []
+        for post, sentence in zip(posts, prepared, strict=True):
+            is_long = not split and not post.tokens and self._exceeds_a_tree(sentence)
+            parsed.append((split_sentences(sentence) if split or is_long else []) or [sentence])
+            if is_long:
+                tally.note(notices.SPLIT, example=f"{post.file}:{post.line}" if post.file else post.id)
+        # A long post is many batches' worth, and any other batch stays whole.
+        for batch in in_batches(chain.from_iterable(parsed), 2 * BATCH_SIZE):
+            tally.add(self._attach(batch, decoder == "greedy", top_heads, roots))
+        return parsed, tally
 
     def prepare(self, sentences: list[Sentence], split: bool = False) -> list[Sentence]:
         """Give the sentences what tokens, kinds and tags they lack, in place."""
@@ -185,7 +164,11 @@ class Parser:
         arcs = passes.arcs(p.EDGE, batch, self.weights[p.EDGE.name])
         return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy, roots=roots))
 
-    def _attach(self, sentences: list[Sentence], greedy: bool, top_heads: int, roots: str | None) -> _Tally:
+    def _exceeds_a_tree(self, sentence: Sentence) -> bool:
+        tokens, kinds = sentence.tokens, self.analyzer.parsed_kinds
+        return len(tokens) > p.MOST_WORDS and sum(token.kind in kinds for token in tokens) > p.MOST_WORDS
+
+    def _attach(self, sentences: list[Sentence], greedy: bool, top_heads: int, roots: str | None) -> Tally:
         batch, arcs, heads = analysis = self.analyse(sentences, greedy, roots)
         confidences = arcs.score_of(heads)
         tokens = [token for words in batch.sentences for token in words.tokens]
@@ -201,9 +184,21 @@ class Parser:
             sentence.model = self.model.signature
             if len(words.tokens) < len(sentence.tokens):
                 _restore_asides(sentence.tokens, self.analyzer.parsed_kinds)
-        empty = sum(not sentence.tokens for sentence in sentences)
-        tags = Counter(map(attrgetter("upos" if self.model.settings.tags == "upos" else "tag"), tokens))
-        return _Tally(int((confidences == 0).sum()), empty, len(batch.cut_short), batch.cut_short[:1], tags)
+        return self._tally(sentences, tokens, batch)
+
+    def _tally(self, sentences: list[Sentence], words: list[Token], batch: Batch) -> Tally:
+        tally, known_tags = Tally(), self.analyzer.tagger.upos_of
+        tally.note(notices.EMPTY, sum(not sentence.tokens for sentence in sentences))
+        tally.note(notices.TREES, len(sentences) - tally.counts[notices.EMPTY])
+        tally.note(notices.WORDS, len(words))
+        tally.note(notices.UNPROVED, [word.confidence for word in words].count(0))
+        if batch.cut_short:
+            tally.note(notices.CUT_SHORT, len(batch.cut_short), str(batch.cut_short[0].error))
+        tags = Counter(map(attrgetter("upos" if self.model.settings.tags == "upos" else "tag"), words))
+        for tag, uses in tags.most_common():
+            if known_tags and tag not in known_tags:
+                tally.note(notices.FOREIGN, uses, tag)
+        return tally
 
     def _labels(self, analysis: Analysis, greedy: bool) -> list[str]:
         batch, arcs, heads = analysis
@@ -229,18 +224,6 @@ def as_sentence(post: Post, number: int) -> Sentence:
         tokens.append(Token(word, start=start, end=start + len(word)))
         start += len(word) + 1
     return Sentence(tokens, " ".join(post), str(number))
-
-
-def _batches(posts: Iterable[Post], batch_size: int) -> Iterator[list[Sentence]]:
-    batch, size = [], 0
-    for number, post in enumerate(posts, 1):
-        batch.append(sentence := as_sentence(post, number))
-        size += 1 + (len(sentence.tokens) or len(sentence.text or ""))
-        if size >= batch_size:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _note_top_heads(tokens: list[Token], arcs: Arcs, count: int) -> None:

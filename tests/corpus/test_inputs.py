@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proppr_parse.corpus.inputs import read_input, read_inputs
+from proppr_parse.corpus.tables import read_rows
 from proppr_parse.errors import InputError
 
 POSTS = [("a1", "今天很冷"), ("a2", '他说"好", 走吧; 嗯\n再见'), ("a3", "困")]
@@ -84,6 +85,11 @@ def test_an_empty_input_gets_a_notice(save, caplog, name, content):
 )
 def test_tables_as_spreadsheets_save_them(save, content):
     assert posts(save(content, "in.csv"), id_field="id") == POSTS
+
+
+def test_whole_rows_come_by_name(save):
+    rows = read_rows(save("导出\n\nid; text;点赞\n1;好;3\n2;冷\n", "in.csv"))
+    assert list(rows) == [(4, {"id": "1", "text": "好", "点赞": "3"}), (5, {"id": "2", "text": "冷"})]
 
 
 def test_a_row_is_named_by_its_first_line(save):

@@ -115,6 +115,13 @@ def test_a_very_long_sentence_is_parsed_up_to_the_limit_and_named_past_it(shippe
         shipped.parse([*short, ["哈"] * (MOST_WORDS + 1)])
 
 
+def test_long_raw_text_is_split_and_past_the_limit_refused(shipped, caplog):
+    trees = shipped.parse(["好", "我喜欢你。" * 900])
+    assert (len(trees), trees[-1].id) == (901, "2-900") and "sentence ends: 1 (the first is 2)" in caplog.text
+    with pytest.raises(InputError, match="200,001 characters, and the limit is 200,000"):
+        shipped.parse("好" * 200_001)
+
+
 def test_results_do_not_depend_on_batches_or_threads(shipped, starter):
     posts = [tree.text for tree in starter] * 5
     whole = shipped.parse(posts)

@@ -1,0 +1,62 @@
+"""A real Dask cluster on the loopback interface."""
+
+import socket
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from batch.toy import wait_until
+
+from proppr_parse.batch import cluster as dask_workers
+from proppr_parse.batch.runner import run_job
+from proppr_parse.errors import InputError
+
+
+def holds_a_job(cluster):
+    return any(name.startswith("proppr-parse") for name in cluster.scheduler.worker_plugins)
+
+
+def test_each_worker_loads_once_and_the_model_is_freed_afterwards(job, words, cluster, caplog):
+    expected = words(90, {5: "bad", 7: "warn"})
+    tally = run_job(job, ["in.txt"], "out.txt", cluster=cluster.scheduler_address, rejects="rejects.jsonl")
+    assert Path("out.txt").read_text() == expected and tally.counts["rejected"] == 1
+    assert len(job.traced("loads")) == len(set(job.traced("loads")))
+    assert "a word from the worker" in caplog.messages
+    wait_until(lambda: not holds_a_job(cluster))
+
+
+def test_a_worker_that_restarts_gets_the_model_too(job, words, cluster):
+    expected = words(60, {20: "die once"})
+    cluster.scale(1)
+    wait_until(lambda: len(cluster.scheduler.workers) == 1)
+    try:
+        run_job(job, ["in.txt"], "out.txt", cluster=cluster.scheduler_address)
+    finally:
+        cluster.scale(2)
+        wait_until(lambda: len(cluster.scheduler.workers) == 2)
+    assert Path("out.txt").read_text() == expected and len(set(job.traced("loads"))) == 2
+
+
+def test_a_killed_run_frees_its_model(job, words, cluster, start):
+    words(30, {5: "wait"})
+    process = start(f"shout in.txt --cluster {cluster.scheduler_address}")
+    wait_until(lambda: "wait" in job.traced("records"))
+    assert holds_a_job(cluster)
+    process.kill()
+    (job.traces / "go").touch()
+    wait_until(lambda: not holds_a_job(cluster))
+
+
+def test_a_model_that_workers_cannot_load_is_named(job, words, cluster):
+    words(3)
+    with pytest.raises(InputError, match=r"toy\.model: the model is damaged"):
+        run_job(replace(job, model="damaged"), ["in.txt"], cluster=cluster.scheduler_address)
+
+
+def test_an_absent_scheduler_is_named(job, words, monkeypatch):
+    words(3)
+    monkeypatch.setattr(dask_workers, "_SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match=r"cannot reach a Dask scheduler at 127\.0\.0\.1"):
+            run_job(job, ["in.txt"], cluster=f"127.0.0.1:{deaf.getsockname()[1]}")
