@@ -8,8 +8,9 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
@@ -29,11 +30,7 @@ _SECONDS_BETWEEN_COUNTS = 2
 def answer_on_cluster(
     job: Job[Any], chunks: Iterable[Chunk], address: str
 ) -> Generator[tuple[Chunk, Answer], None, None]:
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address} ({error})") from None
-    try:
+    with _connection(address) as client:
         name = _install(client, job)
         running: deque[tuple[Chunk, Future]] = deque()
         workers = _WorkerCount(client)
@@ -44,6 +41,19 @@ def answer_on_cluster(
                 yield _collect(*running.popleft())
         while running:
             yield _collect(*running.popleft())
+
+
+@contextmanager
+def _connection(address: str) -> Iterator[Client]:
+    dask_log = logging.getLogger("distributed.client")
+    level = dask_log.level
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address} ({error})") from None
+    dask_log.setLevel(logging.CRITICAL)  # it would tell of a lost scheduler in tracebacks
+    try:
+        yield client
     except Exception as error:
         is_lost = isinstance(error, OSError | CancelledError) or client.status != "running"
         if is_lost and not isinstance(error, InputError):
@@ -51,6 +61,7 @@ def answer_on_cluster(
         raise
     finally:
         client.close()
+        dask_log.setLevel(level)
 
 
 def _install(client: Client, job: Job[Any]) -> str:

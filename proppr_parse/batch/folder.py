@@ -24,7 +24,8 @@ from proppr_parse.tally import Tally
 
 log = logging.getLogger(__name__)
 
-_OWN_NAME = re.compile(rf"part-\d{{6,}}\.\w+|{re.escape(MANIFEST)}|{re.escape(SHARD_LOG)}")
+_SHARD = re.compile(r"part-\d{6,}\.\w+")
+_OWN_NAME = re.compile(rf"{_SHARD.pattern}|{re.escape(MANIFEST)}|{re.escape(SHARD_LOG)}")
 _LEFTOVER = re.compile(rf"\.(?:{_OWN_NAME.pattern})\.[0-9a-f]{{8}}\.tmp")
 _REJECTS = ".rejects"
 
@@ -68,12 +69,23 @@ class Folder:
         self._stamps = [_stamp(source.path) for source in sources]
         inputs = [(as_text(source.path), sha256_of(source.path)) for source in sources]
         self._manifest = Manifest(job.identity, shard_size, inputs)
-        entries = read_shard_log(path / SHARD_LOG) if (path / MANIFEST).exists() else {}
-        self._is_complete = self._go_on(entries) if entries else self._begin(job)
+        own = sorted(file.name for file in path.iterdir() if _OWN_NAME.fullmatch(file.name))
+        if own and MANIFEST not in own:
+            raise InputError(f"the folder has {own[0]} but no {MANIFEST}; give -o another", path)
+        earlier = Manifest.read(path / MANIFEST) if own else None
+        entries = read_shard_log(path / SHARD_LOG)
+        self._is_complete = False
+        # With no shard there is nothing to mix, so an earlier manifest does not bind.
+        if earlier and (entries or any(map(_SHARD.fullmatch, own))):
+            self._require_same_run(earlier)
+            self._is_complete = (earlier.counts or {}).get("shards") == len(entries)
+        else:
+            # Inputs may not change once the run is under way, so a wholly unfit file is found now.
+            for source in sources[1:]:
+                next(job.read(source), None)
         self._finished = {number for number, entry in entries.items() if self._is_intact(entry)}
         if missing := [number for number in entries if number not in self._finished]:
-            cause = "is missing, so it is made again" if len(missing) == 1 else "and other shards are missing"
-            log.warning("%s %s", self._file(missing[0], self._suffix), cause)
+            log.warning("Missing shards, to be made again: %d (the first is %06d)", len(missing), missing[0])
             self._is_complete = False
         if not self._is_complete:
             self._manifest.write(path / MANIFEST)
@@ -106,26 +118,11 @@ class Folder:
                 with file.open("rb") as rejects:
                     shutil.copyfileobj(rejects, stream)
 
-    def _begin(self, job: Job[Any]) -> bool:
-        """With no finished shard there is nothing to mix, so an earlier manifest does not bind."""
-        if (self._path / MANIFEST).exists():
-            Manifest.read(self._path / MANIFEST)
-        elif stray := next((file for file in self._path.iterdir() if _OWN_NAME.fullmatch(file.name)), None):
-            raise InputError(f"the folder has {stray.name} but no {MANIFEST}; give -o another", self._path)
-        # Inputs may not change once the run is under way, so a file that is unfit as a whole is found now.
-        for source in self._sources[1:]:
-            next(job.read(source), None)
-        for file in self._path.glob("part-000000.*"):
-            file.unlink()
-        return False
-
-    def _go_on(self, entries: dict[int, ShardEntry]) -> bool:
-        earlier = Manifest.read(self._path / MANIFEST)
+    def _require_same_run(self, earlier: Manifest) -> None:
         if difference := earlier.difference(self._manifest):
             raise InputError(f"this folder was written {difference}; give -o another folder", self._path)
         if earlier.release != self._manifest.release:
             log.warning("%s was begun by proppr-parse %s", self._path, earlier.release)
-        return earlier.counts is not None and earlier.counts.get("shards") == len(entries)
 
     def _is_intact(self, entry: ShardEntry) -> bool:
         digests = {self._suffix: entry.sha256, _REJECTS: entry.rejects_sha256}

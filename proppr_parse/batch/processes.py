@@ -19,6 +19,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from joblib import cpu_count
 from joblib.externals.loky.backend import get_context, resource_tracker
 
 from proppr_parse.batch.chunks import Chunk
@@ -33,10 +34,11 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 def answer_in_processes(
-    job: Job[Any], chunks: Iterable[Chunk], count: int
+    job: Job[Any], chunks: Iterable[Chunk], count: int | None
 ) -> Generator[tuple[Chunk, Answer], None, None]:
+    """The default `count` is the number of cores, or a container's share of them."""
     pool = _Pool(job)
-    yield from ordered_map(pool.answer, chunks, count, stop=pool.close)
+    yield from ordered_map(pool.answer, chunks, count or cpu_count(), stop=pool.close)
 
 
 class _Pool:
@@ -76,7 +78,8 @@ class _Pool:
             self._closed = True
             processes = list(self._running.values())
             for process in processes:
-                process.terminate()
+                if process.exitcode is None:
+                    os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             for process in processes:
                 process.join()
 
@@ -117,7 +120,6 @@ def _ask(pipe: Connection, values: list[Any]) -> Answer:
 
 def _serve(pipe: Connection, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(2, 1)  # what a library prints must not land in the results
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     logging.getLogger("proppr_parse").addHandler(NoticeRelay(pipe.send))

@@ -84,7 +84,7 @@ def run_job(
     def results(start: Start) -> Generator[Result, None, None]:
         progress.began = time.monotonic()
         chunks = read_chunks(job, sources, shard_size, start)
-        with closing(_answers(job, chunks, thread_count(jobs), cluster, bool(start.shard))) as answers:
+        with closing(_answers(job, chunks, jobs, cluster, bool(start.shard))) as answers:
             for result in results_of(answers, lenient):
                 progress.tally.add(result.tally)
                 progress.input, progress.chunks = result.chunk.end.input, progress.chunks + 1
@@ -117,9 +117,10 @@ def run_job(
 
 
 def _answers(
-    job: Job[Any], chunks: Iterator[Chunk], jobs: int, cluster: str | None, resumed: bool
+    job: Job[Any], chunks: Iterator[Chunk], jobs: int | None, cluster: str | None, resumed: bool
 ) -> Generator[tuple[Chunk, Answer], None, None]:
-    opening = list(islice(chunks, _FEW_CHUNKS + 1)) if jobs > 1 or resumed else []
+    is_parallel = thread_count(jobs) > 1
+    opening = list(islice(chunks, _FEW_CHUNKS + 1)) if is_parallel or resumed else []
     if resumed and not opening:
         return
     is_long, chunks = len(opening) > _FEW_CHUNKS, chain(opening, chunks)
@@ -127,7 +128,7 @@ def _answers(
         from proppr_parse.batch.cluster import answer_on_cluster
 
         yield from answer_on_cluster(job, chunks, cluster)
-    elif jobs > 1 and is_long:
+    elif is_parallel and is_long:
         from proppr_parse.batch.processes import answer_in_processes
 
         yield from answer_in_processes(job, chunks, jobs)

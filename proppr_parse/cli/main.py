@@ -104,7 +104,8 @@ def main() -> None:
         try:
             app(prog_name="proppr-parse")
         finally:
-            sys.stdout.flush()
+            if sys.stdout:
+                sys.stdout.flush()
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

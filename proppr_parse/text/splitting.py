@@ -11,6 +11,7 @@ from proppr_parse.text.kinds import WORD_KINDS
 
 _FINAL_MARKS = frozenset("。｡！？!?…")
 _LINE_BREAKS = frozenset("\n\r\x85\u2028\u2029")
+_LONGEST_TOPIC = 200  # tokens
 
 
 def split_sentences(sentence: Sentence) -> list[Sentence]:
@@ -41,8 +42,7 @@ def _first_tokens(sentence: Sentence) -> list[int]:
     """Where sentences start. Each holds a word, and keeps the closing marks and emoji that trail it."""
     tokens, text = sentence.tokens, sentence.text or ""
     last_word = max((index for index, token in enumerate(tokens) if token.kind in WORD_KINDS), default=-1)
-    topic_marks = [index for index, token in enumerate(tokens) if token.kind == "topic"]
-    topic_ends = dict(zip(topic_marks[::2], topic_marks[1::2], strict=False))
+    topic_ends = _topic_ends(tokens)
     firsts = [0]
     has_word = ended = quoted = False
     topic_end = -1
@@ -60,6 +60,19 @@ def _first_tokens(sentence: Sentence) -> list[int]:
         elif index > topic_end and _is_final(token, text):
             ended = True
     return firsts
+
+
+def _topic_ends(tokens: list[Token]) -> dict[int, int]:
+    """A stray mark must not make the rest of a long post one topic."""
+    ends, opening = {}, None
+    for index, token in enumerate(tokens):
+        if token.kind != "topic":
+            continue
+        if opening is not None and index - opening <= _LONGEST_TOPIC:
+            ends[opening], opening = index, None
+        else:
+            opening = index
+    return ends
 
 
 def _can_start(token: Token) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from batch.toy import wait_until
+from distributed import LocalCluster
 
 from proppr_parse.batch import cluster as dask_workers
 from proppr_parse.batch.runner import run_job
@@ -51,6 +52,16 @@ def test_a_model_that_workers_cannot_load_is_named(job, words, cluster):
     words(3)
     with pytest.raises(InputError, match=r"toy\.model: the model is damaged"):
         run_job(replace(job, model="damaged"), ["in.txt"], cluster=cluster.scheduler_address)
+
+
+def test_a_lost_scheduler_gets_one_line(job, words, start):
+    words(3)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **loopback) as empty:
+        address = empty.scheduler_address
+        process = start(f"shout in.txt --cluster {address}")
+        assert "waiting for one to join" in process.stderr.readline()
+    assert (process.stderr.read(), process.wait()) == (f"lost the Dask scheduler at {address}\n", 2)
 
 
 def test_an_absent_scheduler_is_named(job, words, monkeypatch):

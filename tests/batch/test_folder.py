@@ -123,7 +123,7 @@ def test_a_missing_shard_alone_is_made_again(job, words, caplog, lost):
     run(job, rejects="rejects.jsonl")
     Path("out", lost).unlink()
     assert run(job, rejects="rejects.jsonl").counts["records"] == 25
-    assert joined() == expected and len(job.traced("records")) <= 10 and "missing" in caplog.text
+    assert joined() == expected and len(job.traced("records")) <= 10 and "Missing" in caplog.text
     assert Path("rejects.jsonl").read_text().count("\n") == 1
     assert run(job).counts["records"] == 25 and not job.traced("records")
 
@@ -162,6 +162,15 @@ def test_shards_without_a_manifest_are_not_written_over(job, words):
     words(1, name="out/part-000000.txt")
     with pytest.raises(InputError, match=r"has part-000000\.txt but no manifest"):
         run(job)
+
+
+def test_shards_without_their_log_still_bind_the_folder_to_its_model(job, words):
+    expected = words(25)
+    run(job)
+    Path("out/shards.log").unlink()
+    with pytest.raises(InputError, match="another model"):
+        run(replace(job, model="1" * 64))
+    assert run(job).counts["records"] == 25 and joined() == expected
 
 
 def test_two_runs_at_once_are_refused(job, words):

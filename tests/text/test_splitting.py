@@ -15,6 +15,7 @@ from proppr_parse.text.splitting import split_sentences
         ["同意", "//@小王:好"],
         ["好\n", "困"],
         ["好。", "#下雨了！快跑#真的"],
+        ["第1#楼。", *["好。"] * 150, "#下雨了！快跑#真的"],
         ["It rains. ", "Go"],
         ["……好，3.5分。😂"],
         ["！！"],
