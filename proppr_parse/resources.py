@@ -1,4 +1,4 @@
-"""Where the shipped rules and treebank lie: inside the package in a wheel, beside it in a checkout."""
+"""Where the shipped files lie. Rules and treebank are inside the package in a wheel, else beside it."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
 
 RULES = _ROOT / "rules"
 TREEBANK = _ROOT / "treebank"
+MODEL = _PACKAGE / "parser" / "weibo.model"

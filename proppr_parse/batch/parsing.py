@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proppr_parse.batch.carried import CarriedFile
@@ -22,8 +21,6 @@ from proppr_parse.tally import Tally
 
 if TYPE_CHECKING:
     from proppr_parse.parser.pipeline import Parser
-
-SHIPPED_MODEL = str(Path(batches.__file__).with_name("weibo.model"))
 
 
 @dataclass(frozen=True)

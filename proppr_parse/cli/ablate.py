@@ -15,6 +15,7 @@ from proppr_parse.cli.tables import table
 
 if TYPE_CHECKING:
     from proppr_parse.studio.ablation import Ablation
+from proppr_parse.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ def ablate(
     treebank = choose_treebank(train_files or (), dev, experiment.settings, encoding)
     results = []
     with options.progress(epochs=False) as watcher:
-        whole, pending = ablation.ablate(experiment, treebank, chosen or (), watcher)
+        whole, pending = ablation.ablate(experiment, treebank, list(map(as_text, chosen or ())), watcher)
         log.info(f"All rules: dev UAS {whole:.2f}")
         for result in pending:
             log.info(f"Without {result.rule}: " + ("no parser" if result.fault else f"{result.uas:.2f}"))

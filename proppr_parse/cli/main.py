@@ -27,6 +27,7 @@ from proppr_parse.cli import (
     gfl,
     lexicon,
     parse,
+    sentiment,
     studio,
     train,
 )
@@ -56,6 +57,7 @@ app.command()(explain.explain)
 app.command()(studio.studio)
 app.add_typer(data.app, name="data")
 app.add_typer(engine.app, name="engine")
+app.add_typer(sentiment.app, name="sentiment")
 
 
 def _show_version(asked: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from proppr_parse import resources
 from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.cli.batch_options import Cluster, Files, Jobs, Output, Rejects, ShardSize, run_batch
 from proppr_parse.os_names import as_text
@@ -45,10 +46,10 @@ def parse(
 ) -> None:
     """Parse posts, words or tagged sentences into dependency trees."""
     from proppr_parse.batch.carried import CarriedFile
-    from proppr_parse.batch.parsing import SHIPPED_MODEL, ParseJob
+    from proppr_parse.batch.parsing import ParseJob
 
     job = ParseJob(
-        CarriedFile.read(SHIPPED_MODEL if model is None else model, "model"),
+        CarriedFile.read(str(resources.MODEL) if model is None else model, "model"),
         None if user_dict is None else CarriedFile.read(user_dict, "user dictionary"),
         input=kind,
         encoding=encoding,

@@ -4,24 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-import logging
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import transformers
-from huggingface_hub import try_to_load_from_cache
 
 from proppr_parse.errors import InputError
+from proppr_parse.neural.hub import load_pretrained
 from proppr_parse.neural.one_thread import one_thread
 from proppr_parse.neural.windows import cut_windows
 from proppr_parse.text.normalize import normalize
-
-log = logging.getLogger(__name__)
 
 _MOST_SUBWORDS = 512
 _MOST_SUBWORDS_OF_WORD = 16
@@ -42,8 +37,7 @@ class Encoder:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self._tokenizing = threading.Lock()
         try:
-            with _quiet():
-                self._tokenizer, model, missing = _load(self.name)
+            self._tokenizer, model, missing = load_pretrained(self.name)
             self.fingerprint = _fingerprint(self._tokenizer, model, missing)
             self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
             self._model = (model.get_encoder() if model.config.is_encoder_decoder else model).to(self._device)
@@ -99,34 +93,6 @@ class Encoder:
         return vectors.half().cpu().numpy(), attention.half().contiguous().cpu().numpy()
 
 
-def _load(name: str) -> tuple[Any, Any, set[str]]:
-    """The network is asked only for an encoder that is not on this machine yet."""
-    if Path(name).is_dir():
-        return _read(name, local=True)
-    if Path(name).is_absolute() or name.startswith("."):
-        raise FileNotFoundError("there is no such folder")
-    # Given a name, even with `local_files_only`, the hub's client may call home.
-    if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
-        with suppress(OSError, ValueError):  # an interrupted download
-            return _read(str(Path(config).parent), local=True)
-    log.info("Downloading %s from huggingface.co, once", name)
-    return _read(name, local=False)
-
-
-def _read(name: str, local: bool) -> tuple[Any, Any, set[str]]:
-    options: dict[str, Any] = {"local_files_only": local, "trust_remote_code": False}
-    model, report = transformers.AutoModel.from_pretrained(
-        name, attn_implementation="eager", dtype=torch.float32, output_loading_info=True, **options
-    )
-    missing = set(report["missing_keys"])
-    if needed := sorted(key for key in missing if "pooler" not in key):
-        raise ValueError(f"its weights lack {needed[0]}")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name, split_special_tokens=True, **options)
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise ValueError("its tokenizer has no vocabulary")
-    return tokenizer, model.eval(), missing
-
-
 def _fingerprint(tokenizer: Any, model: Any, missing: set[str]) -> str:
     """Of the vocabulary and the weights. Missing weights are random, and names vary between releases."""
     weights = (weight for name, weight in model.named_parameters() if name not in missing)
@@ -141,18 +107,3 @@ def _special_subwords(tokenizer: Any) -> tuple[list[int], list[int], int]:
     unknown = tokenizer.unk_token_id or 0
     opening = subwords[: special.index(0)] or [unknown]
     return opening, subwords[len(special) - special[::-1].index(0) :], unknown
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Transformers would report each unused weight, and draw a bar for reading the others."""
-    settings = transformers.utils.logging
-    verbosity, bars = settings.get_verbosity(), settings.is_progress_bar_enabled()
-    settings.set_verbosity_error()
-    settings.disable_progress_bar()
-    try:
-        yield
-    finally:
-        settings.set_verbosity(verbosity)
-        if bars:
-            settings.enable_progress_bar()

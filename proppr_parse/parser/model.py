@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from proppr_parse import __version__
+from proppr_parse import __version__, resources
 from proppr_parse.engine.facts import Facts, Table
 from proppr_parse.engine.settings import Squash
 from proppr_parse.engine.weights import EdgeFunction, Weights
@@ -29,7 +29,7 @@ from proppr_parse.parser.settings import Settings, settings_from
 from proppr_parse.text.analyzer import Analyzer
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).with_name("weibo.model")
+SHIPPED = resources.MODEL
 
 _HEADER = "header.json"
 _LARGEST_UNPACKED = 2**32

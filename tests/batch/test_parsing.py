@@ -10,12 +10,13 @@ from batch.toy import wait_until
 
 import proppr_parse as pp
 from proppr_parse.batch.carried import CarriedFile
-from proppr_parse.batch.parsing import SHIPPED_MODEL, ParseJob
+from proppr_parse.batch.parsing import ParseJob
 from proppr_parse.batch.runner import run_job
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.errors import InputError
 from proppr_parse.limits import LONGEST_POST
 from proppr_parse.parser.training_data import STARTER
+from proppr_parse.resources import MODEL
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def parsing():
-    return ParseJob(CarriedFile.read(SHIPPED_MODEL, "model"))
+    return ParseJob(CarriedFile.read(str(MODEL), "model"))
 
 
 def is_worker(process):

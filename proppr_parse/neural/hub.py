@@ -1,0 +1,59 @@
+"""Reading a Hugging Face model from a folder or from huggingface.co."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import try_to_load_from_cache
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Transformers would report each unused weight, and draw a bar for reading the others."""
+    settings = transformers.utils.logging
+    verbosity, bars = settings.get_verbosity(), settings.is_progress_bar_enabled()
+    settings.set_verbosity_error()
+    settings.disable_progress_bar()
+    try:
+        yield
+    finally:
+        settings.set_verbosity(verbosity)
+        if bars:
+            settings.enable_progress_bar()
+
+
+@quiet()
+def load_pretrained(name: str) -> tuple[Any, Any, set[str]]:
+    """The tokenizer, the model and its missing weights. Only a model not yet here is downloaded."""
+    if Path(name).is_dir():
+        return _read(name, local=True)
+    if Path(name).is_absolute() or name.startswith("."):
+        raise FileNotFoundError("there is no such folder")
+    # Given a name, even with `local_files_only`, the hub's client may call home.
+    if isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+        with suppress(OSError, ValueError):  # an interrupted download
+            return _read(str(Path(config).parent), local=True)
+    log.info("Downloading %s from huggingface.co, once", name)
+    return _read(name, local=False)
+
+
+def _read(name: str, local: bool) -> tuple[Any, Any, set[str]]:
+    options: dict[str, Any] = {"local_files_only": local, "trust_remote_code": False}
+    model, report = transformers.AutoModel.from_pretrained(
+        name, attn_implementation="eager", dtype=torch.float32, output_loading_info=True, **options
+    )
+    missing = set(report["missing_keys"])
+    if needed := sorted(key for key in missing if "pooler" not in key):
+        raise ValueError(f"its weights lack {needed[0]}")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, split_special_tokens=True, **options)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ValueError("its tokenizer has no vocabulary")
+    return tokenizer, model.eval(), missing

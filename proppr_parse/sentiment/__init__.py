@@ -1,0 +1,81 @@
+"""Aspect sentiment by graph convolution over the parser's trees. Needs the `sentiment` extra."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from proppr_parse.sentiment.extra import require_extra
+from proppr_parse.sentiment.items import POLARITIES, Item
+
+if TYPE_CHECKING:
+    from proppr_parse.files import FilePath
+    from proppr_parse.parser.pipeline import Parser
+    from proppr_parse.sentiment.classifier import Classifier, Items
+    from proppr_parse.sentiment.learning import Watcher
+
+__all__ = ["POLARITIES", "Item", "load", "read", "train"]
+
+
+def read(source: FilePath, split: str = "test", encoding: str | None = None) -> list[Item]:
+    """The labelled items of a file, or of one split of a named data set."""
+    from proppr_parse.engine.settings import require_choice
+    from proppr_parse.sentiment.readers import read_items
+    from proppr_parse.sentiment.splits import SPLITS, dataset_named, read_split
+
+    require_choice("split", split, SPLITS)
+    name = dataset_named(source)
+    return read_items(source, encoding) if name is None else read_split(name, split)
+
+
+def load(path: FilePath) -> Classifier:
+    require_extra()
+    from proppr_parse.sentiment.classifier import load_classifier
+
+    return load_classifier(path)
+
+
+def train(
+    data: FilePath | Items,
+    dev: FilePath | Items | None = None,
+    *,
+    output: FilePath | None = None,
+    parser: FilePath | Parser | None = None,
+    trees: FilePath | None = None,
+    vectors: FilePath | None = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    threads: int = 1,
+    watcher: Watcher | None = None,
+    **settings: Any,
+) -> Classifier:
+    """As `proppr-parse sentiment train`. `data` names a set or a file, or holds items.
+
+    Any setting may be given by name: `train("rest16", arch="dep")`. With `output`, the model is saved there,
+    and a run that was interrupted resumes.
+    """
+    from proppr_parse.files import check_writable
+    from proppr_parse.sentiment.settings import settings_for
+
+    require_extra()
+    chosen = settings_for(**settings)
+    check_writable(output)
+
+    from proppr_parse.sentiment.examples import make_examples
+    from proppr_parse.sentiment.ingredients import check_choices, gather_items, gather_trees, gather_vectors
+    from proppr_parse.sentiment.training import fit_classifier
+
+    check_choices(chosen, trees, vectors)
+    train_items, dev_items = gather_items(data, dev, encoding)
+    carried, source = gather_trees(train_items, parser, trees, encoding, jobs)
+    examples, held_out = (make_examples(items, source, chosen) for items in (train_items, dev_items))
+    return fit_classifier(
+        examples,
+        held_out,
+        chosen,
+        carried,
+        gather_vectors(vectors, examples, chosen),
+        output=output,
+        threads=threads,
+        watcher=watcher,
+        about={"given_trees": trees is not None},
+    )

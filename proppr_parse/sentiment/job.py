@@ -1,0 +1,112 @@
+"""`sentiment predict` as a job. Only `load` brings in PyTorch."""
+
+from __future__ import annotations
+
+import io
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from proppr_parse.batch.carried import CarriedFile
+from proppr_parse.batch.job import Identity, Outcome, isolating_faults
+from proppr_parse.batch.sources import Source
+from proppr_parse.corpus.json_lines import json_object
+from proppr_parse.corpus.records import Record, Reject
+from proppr_parse.errors import InputError
+from proppr_parse.sentiment.examples import CHANGES, count_changes, make_examples
+from proppr_parse.sentiment.extra import require_extra
+from proppr_parse.sentiment.items import Item, item_from
+from proppr_parse.sentiment.readers import usual_names
+from proppr_parse.tally import Tally
+
+if TYPE_CHECKING:
+    from proppr_parse.sentiment.classifier import Classifier
+    from proppr_parse.sentiment.inference import Prediction
+    from proppr_parse.sentiment.trees import TreeSource
+
+log = logging.getLogger(__name__)
+
+
+class Question(NamedTuple):
+    item: Item
+    line: str
+
+
+@dataclass(frozen=True)
+class PredictJob:
+    model: CarriedFile
+    trees: CarriedFile | None = None
+    encoding: str | None = None
+
+    suffix = ".jsonl"
+    chunk_size = 6000  # characters
+
+    @property
+    def identity(self) -> Identity:
+        options = {"trees": self.trees.sha256 if self.trees else None, "encoding": self.encoding}
+        return Identity("sentiment predict", self.model.sha256, options)
+
+    def size_of(self, value: Question) -> int:
+        return len(value.line)
+
+    def read(self, source: Source) -> Iterator[Record[Question] | Reject]:
+        for record in source.lines(self.encoding):
+            if isinstance(record, Reject):
+                yield record
+                continue
+            place = record.file, record.line
+            try:
+                item = item_from(usual_names(json_object(record.value, *place)) | {"polarity": None}, *place)
+            except InputError as error:
+                yield Reject(error, record.content)
+            else:
+                yield Record(Question(item, record.value), *place, record.content)
+
+    def load(self) -> Callable[[list[Question]], Outcome]:
+        require_extra()
+        from proppr_parse.sentiment.classifier import read_classifier
+
+        classifier = read_classifier(io.BytesIO(self.model.content), self.model.path)
+        if self.trees is None:
+            return partial(_answer, classifier, classifier.tree_source())
+        with self.trees.on_disk() as path:
+            return partial(_answer, classifier, classifier.tree_source(path))
+
+    def report(self, tally: Tally) -> None:
+        for change in CHANGES:
+            if tally.counts[change]:
+                log.warning("%s: %d", change, tally.counts[change])
+
+
+def _answer(classifier: Classifier, source: TreeSource, questions: list[Question]) -> Outcome:
+    def work(part: list[Question]) -> Outcome:
+        items = [question.item for question in part]
+        predictions = classifier.classify(make_examples(items, source, classifier.settings))
+        counts = count_changes([prediction.example for prediction in predictions])
+        return Outcome(list(map(_with_answer, part, predictions)), Tally(Counter(counts)))
+
+    places = {(question.item.file, question.item.line) for question in questions}
+    return isolating_faults(work, questions, lambda error: (error.file, error.line) in places)
+
+
+def _with_answer(question: Question, prediction: Prediction) -> str:
+    """The user's own fields stay as they are spelled, apart from those whose names the answer needs."""
+    probabilities = {polarity: round(share, 6) for polarity, share in prediction.probabilities.items()}
+    answer = {"polarity": prediction.polarity, "probabilities": probabilities}
+    if answer.keys().isdisjoint(json_object(question.line, "", 0)):
+        return f"{question.line[:-1].rstrip()}, {json.dumps(answer)[1:]}\n"
+    try:
+        fields = json.loads(question.line, strict=False)
+    except ValueError as error:  # an integer of thousands of digits
+        raise question.item.fault(f"cannot copy the fields ({error})") from None
+    for name in answer:
+        if name in fields:
+            kept = f"input_{name}"
+            while kept in fields:
+                kept = f"input_{kept}"
+            fields[kept] = fields.pop(name)
+    return f"{json.dumps(fields | answer, ensure_ascii=False)}\n"

@@ -1,0 +1,161 @@
+"""Epochs of gradient descent, with weight averaging, early stopping and a checkpoint after each."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from proppr_parse.errors import TrainingError
+from proppr_parse.sentiment.batches import batches_by_size
+from proppr_parse.sentiment.checkpoint import read_checkpoint, write_checkpoint
+from proppr_parse.sentiment.inference import infer, score_predictions
+from proppr_parse.sentiment.items import POLARITIES
+from proppr_parse.sentiment.network import Input, Network
+
+log = logging.getLogger(__name__)
+
+_WARM_UP = 0.1
+_LARGEST_GRADIENT = 1.0
+
+Watcher = Callable[[str, int, int], None]  # the task, its steps done, and all its steps
+
+
+class Epoch(NamedTuple):
+    loss: float
+    dev_loss: float
+    accuracy: float
+    macro_f1: float
+
+
+def best_epoch(history: Sequence[Epoch]) -> int:
+    """Counted from 1. A small dev split often ties, and then the loss decides."""
+    merits = [(epoch.accuracy + epoch.macro_f1, -epoch.dev_loss) for epoch in history]
+    return merits.index(max(merits)) + 1
+
+
+class Learner:
+    def __init__(self, network: Network, train: Sequence[Input], dev: Sequence[Input]) -> None:
+        self.network, self.train, self.dev = network, train, dev
+        self.settings = settings = network.settings
+        self.history: list[Epoch] = []
+        named = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+        self._weights = [weight for _, weight in named]
+        self._best = [weight.detach().clone() for weight in self._weights]
+        self._averages = [weight.detach().clone() for weight in self._weights] if settings.averaging else []
+        self._steps = math.ceil(len(train) / settings.batch_size)
+
+        tuned = [weight for name, weight in named if name.startswith("encoder.tuned.")]
+        fresh = [weight for name, weight in named if not name.startswith("encoder.tuned.")]
+        groups: list[dict[str, Any]] = [{"params": fresh, "weight_decay": settings.l2}, {"params": tuned}]
+        self._optimizer = torch.optim.Adam(groups, fused=True)
+
+        device = self._weights[0].device
+        polarities = [each.example.item.polarity or "" for each in train]
+        self._labels = torch.tensor([POLARITIES.index(polarity) for polarity in polarities], device=device)
+        rarity = self._labels.bincount(minlength=len(POLARITIES)).clamp_min(1) ** -float(settings.balance)
+        self._class_weights = rarity / rarity[self._labels].mean()
+
+    def learn(self, checkpoint: Path | None = None, watcher: Watcher | None = None) -> None:
+        """Leave the network with the weights of its best epoch."""
+        if checkpoint is not None and checkpoint.exists():
+            self._restore(checkpoint)
+            log.info("Resuming after epoch %d, from %s", len(self.history), checkpoint)
+        while not self._finished():
+            self._record(self.run_epoch(watcher))
+            if checkpoint is not None and not self._finished():
+                write_checkpoint(checkpoint, self._state(), self.history)
+        _copy(self._best, self._weights)
+
+    def run_epoch(self, watcher: Watcher | None = None) -> float:
+        """Chance depends only on the seed and the epoch, so a resumed run goes as an unbroken one."""
+        number, total = len(self.history) + 1, 0.0
+        chance = np.random.default_rng([self.settings.seed, number])
+        torch.manual_seed(int(chance.integers(2**63)))
+        self.network.train()
+        batches = batches_by_size([each.size for each in self.train], self.settings.batch_size, chance)
+        for done, batch in enumerate(batches, 1):
+            total += self._step(batch, (number - 1) * self._steps + done) * len(batch)
+            if watcher:
+                watcher(f"epoch {number}", done, len(batches))
+        return total / len(self.train)
+
+    def _step(self, batch: list[int], step: int) -> float:
+        settings, pace = self.settings, 1.0
+        if settings.pretrained:
+            last = settings.epochs * self._steps
+            pace = min(step / (_WARM_UP * last), (last + 1 - step) / ((1 - _WARM_UP) * last), 1)
+        rates = (settings.learning_rate, settings.encoder_rate)
+        for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * pace
+
+        logits = self.network([self.train[index] for index in batch]).logits
+        losses = nn.functional.cross_entropy(
+            logits, self._labels[batch], self._class_weights, reduction="none"
+        )
+        loss = losses.mean()
+        self._optimizer.zero_grad()
+        loss.backward()
+        if not nn.utils.clip_grad_norm_(self._weights, _LARGEST_GRADIENT, foreach=True).isfinite():
+            raise TrainingError("training diverged; try a smaller learning_rate")
+        self._optimizer.step()
+        if self._averages:
+            share = 1 / max(min(step / 2, settings.averaging * self._steps), 1)
+            for average, weight in zip(self._averages, self._weights, strict=True):
+                average.lerp_(weight.detach(), share)
+        return loss.item()
+
+    def _record(self, loss: float) -> None:
+        with self._averaged():
+            predictions = infer(self.network, self.dev)
+            shares = [each.probabilities[each.example.item.polarity or ""] for each in predictions]
+            dev_loss = float(-np.log(np.maximum(shares, 1e-12)).mean())
+            accuracy, macro_f1, *_ = score_predictions(predictions)
+            self.history.append(Epoch(loss, dev_loss, accuracy, macro_f1))
+            if best_epoch(self.history) == len(self.history):
+                _copy(self._weights, self._best)
+        log.info(
+            "epoch %d/%d  loss %.4f  dev loss %.4f  accuracy %.2f  macro-F1 %.2f",
+            *(len(self.history), self.settings.epochs, *self.history[-1]),
+        )
+
+    def _finished(self) -> bool:
+        done = len(self.history)
+        stale = done - best_epoch(self.history) if done else 0
+        return done >= self.settings.epochs or stale >= self.settings.patience
+
+    @contextmanager
+    def _averaged(self) -> Iterator[None]:
+        current = [weight.detach().clone() for weight in self._weights] if self._averages else []
+        _copy(self._averages, self._weights)
+        yield
+        _copy(current, self._weights)
+
+    def _state(self) -> list[Tensor]:
+        """Every tensor that learning changes, in a fixed order."""
+        moments = []
+        for weight in self._weights:
+            state = self._optimizer.state[weight]
+            if not state:
+                state["step"] = weight.new_zeros(())
+                state["exp_avg"], state["exp_avg_sq"] = torch.zeros_like(weight), torch.zeros_like(weight)
+            moments += [state["step"], state["exp_avg"], state["exp_avg_sq"]]
+        return [*self._weights, *self._best, *self._averages, *moments]
+
+    def _restore(self, checkpoint: Path) -> None:
+        state = self._state()
+        saved, history = read_checkpoint(checkpoint, state)
+        _copy(saved, state)
+        self.history = [Epoch(*epoch) for epoch in history]
+
+
+def _copy(sources: Sequence[Tensor], targets: Sequence[Tensor]) -> None:
+    for source, target in zip(sources, targets, strict=False):
+        target.detach().copy_(source.detach())

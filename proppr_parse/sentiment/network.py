@@ -1,0 +1,125 @@
+"""The GCN family of Chen, Teng and Zhang (2020), over any encoder. Equation numbers are the paper's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, cast
+
+import torch
+from torch import Tensor, nn
+
+from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.items import POLARITIES
+from proppr_parse.sentiment.latent import AttentionGraph, KumaGraph
+from proppr_parse.sentiment.settings import Settings
+
+
+class Input(NamedTuple):
+    """An example, with what its encoder has worked out beforehand."""
+
+    example: Example
+    encoded: Any
+    size: int  # what padding is counted in: words or subwords
+
+
+class Output(NamedTuple):
+    logits: Tensor
+    attention: Tensor
+    latent: Tensor | None
+
+
+class Encoder(nn.Module):
+    """`forward(inputs)` gives a vector for each word, padded to the longest example."""
+
+    def prepare(self, examples: Sequence[Example]) -> list[Input]:
+        raise NotImplementedError
+
+    def description(self) -> dict[str, Any]:
+        """What builds the encoder again, apart from its weights."""
+        raise NotImplementedError
+
+
+def distance_mask(first: Tensor, stop: Tensor, lengths: Tensor) -> Tensor:
+    """Equation 1: 0 on the aspect and on padding, and elsewhere less with each word of distance."""
+    places = torch.arange(int(lengths.max()), device=lengths.device)
+    distance = torch.maximum(first[:, None] - places, places - (stop[:, None] - 1))
+    return (1 - distance / lengths[:, None]) * ((distance > 0) & (places < lengths[:, None]))
+
+
+def gated_combination(from_tree: Tensor, from_latent: Tensor, latent_share: float) -> Tensor:
+    """Equation 8's I_com."""
+    return torch.lerp(from_tree, from_latent, latent_share * torch.sigmoid(from_latent))
+
+
+def highway(before: Tensor, after: Tensor) -> Tensor:
+    return torch.lerp(before, after, torch.sigmoid(before))
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Encoder, settings: Settings) -> None:
+        super().__init__()
+        self.encoder, self.settings = encoder, settings
+        width = settings.width
+        self.latent: nn.Module | None = None
+        if settings.arch != "dep" and settings.without != "latent":
+            if settings.arch == "kuma":
+                self.latent = KumaGraph(width, settings.heads)
+            else:
+                self.latent = AttentionGraph(width, settings.heads, sparse=settings.arch == "sparse")
+        self.blocks = nn.ModuleList(nn.Linear(width, width) for _ in range(settings.blocks))
+        self.dropout = nn.Dropout(settings.dropout)
+        self.classifier = nn.Linear(width, len(POLARITIES))
+
+    def forward(self, inputs: Sequence[Input]) -> Output:
+        words = self.encoder(inputs)
+        examples = [each.example for each in inputs]
+        first, stop, lengths = torch.tensor(
+            [(example.first, example.stop, len(example.words)) for example in examples], device=words.device
+        ).T
+        places = torch.arange(words.shape[1], device=words.device)
+        present = places < lengths[:, None]
+        mask = distance_mask(first, stop, lengths)[:, :, None]
+
+        states = words * mask
+        latent = None if self.latent is None else self.latent(states, present)
+        states = self._convolve(states, mask, _adjacency(examples).to(words.device), latent)
+
+        in_aspect = (places >= first[:, None]) & (places < stop[:, None])
+        aspect = (states * in_aspect[:, :, None]).sum(1)
+        scores = (words @ aspect[:, :, None])[:, :, 0]
+        attention = scores.masked_fill(~present, -torch.inf).softmax(-1)
+        summary = (attention[:, None, :] @ words)[:, 0]
+        return Output(self.classifier(self.dropout(summary)), attention, latent)
+
+    def _convolve(self, states: Tensor, mask: Tensor, tree: Tensor, latent: Tensor | None) -> Tensor:
+        tree = _averaging(tree)
+        latent = None if latent is None else _averaging(latent)
+        for number, block in enumerate(cast("Iterable[nn.Linear]", self.blocks), 1):
+            messages = nn.functional.linear(states, block.weight)
+            if latent is None:
+                combined = tree @ messages
+            elif self.settings.without == "dep":
+                combined = latent @ messages
+            else:
+                combined = gated_combination(tree @ messages, latent @ messages, self.settings.latent_share)
+            output = torch.relu(combined + block.bias)
+            if number == len(self.blocks):
+                states = output
+            elif self.settings.arch == "dep":
+                states = output * mask  # Zhang, Li and Song (2019) mask every layer and have no highway
+            else:
+                states = highway(states, output)
+        return states
+
+
+def _adjacency(examples: Sequence[Example]) -> Tensor:
+    size = max(len(example.words) for example in examples)
+    padded = torch.zeros(len(examples), size, size)
+    for matrix, example in zip(padded.numpy(), examples, strict=True):
+        matrix[: len(example.words), : len(example.words)] = example.adjacency()
+    return padded
+
+
+def _averaging(graph: Tensor) -> Tensor:
+    """A word takes the mean of its neighbours. Sums would let a dense latent graph drown the tree."""
+    return graph / graph.sum(-1, keepdim=True).clamp_min(1)

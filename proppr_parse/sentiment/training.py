@@ -1,0 +1,90 @@
+"""From examples to a trained classifier."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from proppr_parse.files import FilePath
+from proppr_parse.neural.one_thread import torch_threads
+from proppr_parse.parser.pipeline import Parser
+from proppr_parse.sentiment.bilstm import BiLstm, learned_vocabulary
+from proppr_parse.sentiment.classifier import Classifier
+from proppr_parse.sentiment.examples import Example, report_changes
+from proppr_parse.sentiment.learning import Learner, Watcher, best_epoch
+from proppr_parse.sentiment.machine import best_device, seeded
+from proppr_parse.sentiment.network import Encoder, Input, Network
+from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.vectors import StaticVectors
+
+log = logging.getLogger(__name__)
+
+_PREPARED_AT_ONCE = 512
+
+
+def new_network(train: Sequence[Example], settings: Settings, vectors: StaticVectors | None) -> Network:
+    encoder: Encoder
+    with seeded(settings.seed):
+        if settings.pretrained:
+            from proppr_parse.sentiment.pretrained import Pretrained, read_pretrained
+
+            encoder = Pretrained(*read_pretrained(settings.encoder), settings)
+        else:
+            encoder = BiLstm(learned_vocabulary(train), vectors, settings)
+        return Network(encoder, settings).to(best_device())
+
+
+def fit_classifier(
+    train: Sequence[Example],
+    dev: Sequence[Example],
+    settings: Settings,
+    parser: Parser | None,
+    vectors: StaticVectors | None = None,
+    *,
+    output: FilePath | None = None,
+    threads: int = 1,
+    watcher: Watcher | None = None,
+    about: dict[str, object] | None = None,
+) -> Classifier:
+    """With `output`, the model is saved there, and until then a checkpoint lies beside it."""
+    with seeded(settings.seed), torch_threads(threads):
+        network = new_network(train, settings, vectors)
+        checkpoint = None if output is None else _checkpoint_for(output, network, [*train, *dev], len(dev))
+        inputs = _prepare(network, [*train, *dev], watcher)
+        report_changes([each.example for each in inputs])
+        learner = Learner(network, inputs[: len(train)], inputs[len(train) :])
+        learner.learn(checkpoint, watcher)
+    record = {
+        "train_items": len(train),
+        "dev_items": len(dev),
+        "epochs": [epoch._asdict() for epoch in learner.history],
+        "best_epoch": best_epoch(learner.history),
+    }
+    classifier = Classifier(network, parser, record | (about or {}))
+    if output is not None and checkpoint is not None:
+        classifier.save(output)
+        checkpoint.unlink(missing_ok=True)
+    return classifier
+
+
+def _prepare(network: Network, examples: list[Example], watcher: Watcher | None) -> list[Input]:
+    inputs: list[Input] = []
+    while len(inputs) < len(examples):
+        if watcher:
+            watcher("encoding", len(inputs), len(examples))
+        inputs += network.encoder.prepare(examples[len(inputs) : len(inputs) + _PREPARED_AT_ONCE])
+    return inputs
+
+
+def _checkpoint_for(output: FilePath, network: Network, examples: list[Example], dev_size: int) -> Path:
+    """Named by all that shapes the run, so that another run neither takes it up nor overwrites it."""
+    data = [(each.words, each.first, each.stop, each.arcs, each.item.polarity) for each in examples]
+    digest = hashlib.sha256(json.dumps([asdict(network.settings), data, dev_size]).encode())
+    for tensor in network.state_dict().values():
+        digest.update(tensor.cpu().contiguous().numpy())
+    return Path(f"{os.fspath(output)}.{digest.hexdigest()[:12]}.checkpoint")

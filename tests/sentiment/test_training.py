@@ -1,0 +1,203 @@
+import io
+import json
+import random
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import proppr_parse as pp
+from proppr_parse import sentiment
+from proppr_parse.errors import ModelError
+from proppr_parse.sentiment.classifier import read_classifier
+from proppr_parse.sentiment.learning import Epoch, Learner, best_epoch
+
+STORED = Path(__file__).with_name("stored")
+ITEM = {"text": "电池很差，但是屏幕很好", "aspect": "屏幕"}
+
+
+def interrupt_at(task):
+    def watch(current, done, total):
+        if (current, done) == (task, 2):
+            raise KeyboardInterrupt
+
+    return watch
+
+
+def test_a_model_learns_which_opinion_belongs_to_which_aspect(classifier):
+    asked = [{"text": "音箱很好，但是键盘很差", "aspect": aspect} for aspect in ("音箱", "键盘")]
+    assert [prediction.polarity for prediction in classifier.predict(asked)] == ["positive", "negative"]
+
+
+def test_prediction_is_deterministic_and_leaves_chance_alone(classifier, model_file):
+    state = torch.get_rng_state()
+    (one,), (two,) = classifier.predict([ITEM]), sentiment.load(model_file).predict([ITEM])
+    assert one.probabilities == two.probabilities and np.array_equal(one.latent, two.latent)
+    assert sum(one.probabilities.values()) == pytest.approx(1)
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_an_item_from_python_is_named_by_its_number(classifier):
+    with pytest.raises(pp.InputError, match="item 2: the aspect '汤' is not in the text"):
+        classifier.predict([ITEM, {"text": "好", "aspect": "汤"}])
+
+
+@pytest.mark.parametrize("bert", [False, True])
+def test_an_interrupted_run_resumes_to_the_same_file(reviews, small, tmp_path, tiny_bert, bert):
+    settings = small | {"epochs": 3, "patience": 3, "encoder": str(tiny_bert) if bert else None}
+    sentiment.train(reviews[:40], output=tmp_path / "whole", **settings)
+    with pytest.raises(KeyboardInterrupt):
+        sentiment.train(reviews[:40], output=tmp_path / "broken", watcher=interrupt_at("epoch 3"), **settings)
+    assert not (tmp_path / "broken").exists()
+    tasks = set()
+    sentiment.train(reviews[:40], output=tmp_path / "broken", watcher=lambda t, *_: tasks.add(t), **settings)
+    assert tasks == {"encoding", "epoch 3"}
+    assert (tmp_path / "broken").read_bytes() == (tmp_path / "whole").read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
+
+
+def test_a_checkpoint_is_left_alone_by_other_runs_and_refused_when_damaged(reviews, small, tmp_path):
+    settings = small | {"epochs": 2, "output": tmp_path / "model"}
+    with pytest.raises(KeyboardInterrupt):
+        sentiment.train(reviews[:40], watcher=interrupt_at("epoch 2"), **settings)
+    (checkpoint,) = tmp_path.iterdir()
+    checkpoint.write_bytes(checkpoint.read_bytes()[:5000])
+    sentiment.train(reviews[:40], seed=2, **settings)
+    with pytest.raises(ModelError, match=r"checkpoint: .*damaged.*delete it"):
+        sentiment.train(reviews[:40], **settings)
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(reviews, small):
+    flipped = {"positive": "negative", "negative": "neutral", "neutral": "positive"}
+    dev = [item | {"polarity": flipped[item["polarity"]]} for item in reviews[:30]]
+    classifier = sentiment.train(reviews[:80], dev, epochs=30, patience=2, learning_rate=0.02, **small)
+    epochs, best = classifier.training["epochs"], classifier.training["best_epoch"]
+    assert len(epochs) == best + 2 < 30
+    predictions = classifier.predict(dev)
+    loss = -np.mean([np.log(p.probabilities[i["polarity"]]) for p, i in zip(predictions, dev, strict=True)])
+    assert loss == pytest.approx(epochs[best - 1]["dev_loss"]) and loss != epochs[-1]["dev_loss"]
+
+
+def test_tied_epochs_go_to_the_lower_dev_loss():
+    assert best_epoch([Epoch(1, 0.1, 50, 40), Epoch(1, 0.5, 60, 40), Epoch(1, 0.4, 60, 40)]) == 3
+
+
+def test_training_never_needs_the_test_split(reviews, small, tmp_path, monkeypatch):
+    monkeypatch.setenv("PROPPR_PARSE_DATA", str(tmp_path))
+    folder = tmp_path / "sentiment" / "rest16"
+    folder.mkdir(parents=True)
+    lines = (
+        f"{i['text'].replace(i['aspect'], '$T$')}\n{i['aspect']}\n{i['polarity']}\n" for i in reviews[:40]
+    )
+    (folder / "train.raw").write_text("".join(lines), "utf-8")
+    (folder / "test.raw").write_text("not readable as items")
+    record = sentiment.train("rest16", epochs=1, **small).training
+    assert (record["train_items"], record["dev_items"]) == (36, 4)
+
+
+@pytest.mark.parametrize("use", ["encoder", "vectors"])
+def test_a_saved_model_needs_nothing_else(reviews, small, tmp_path, tiny_bert, use):
+    folder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    parser = pp.load("tests/parser/stored/format-1.model", user_dict=["是屏 NR"])
+    trained = sentiment.train(
+        reviews[:20], parser=parser, epochs=1, tuned_layers=1, **small, **{use: str(folder)}
+    )
+    trained.save(tmp_path / "model")
+    shutil.rmtree(folder)
+    loaded = sentiment.load(tmp_path / "model")
+    assert loaded.parser.model.signature == parser.model.signature
+    assert loaded.parser.analyzer.user_tags == {"是屏": "NR"}
+    (before,), (after,) = (each.predict([ITEM | {"aspect": "电池"}]) for each in (trained, loaded))
+    assert before.probabilities == after.probabilities and "是屏" in after.example.words
+
+
+def test_only_berts_top_layers_learn(reviews, small, tiny_bert):
+    network = sentiment.train(reviews[:20], encoder=str(tiny_bert), tuned_layers=1, epochs=1, **small).network
+    before = {name: weight.clone() for name, weight in network.state_dict().items()}
+    examples = [p.example for p in sentiment.train(reviews[:20], epochs=1, **small).predict(reviews[:20])]
+    Learner(network, network.encoder.prepare(examples), []).run_epoch()
+    changed = {name.split(".")[1] for name, w in network.state_dict().items() if not w.equal(before[name])}
+    assert "tuned" in changed and "frozen" not in changed and len(network.encoder.tuned) == 1
+
+
+def test_english_trees_can_be_given_without_any_english_parser(small, tmp_path):
+    items = [{"text": f"{food} rocks", "aspect": food, "polarity": 1} for food in ("tea", "soup", "rice")]
+    rows = "1\t{}\t_\t_\t_\t_\t2\t_\t_\t_\n2\trocks\t_\t_\t_\t_\t0\t_\t_\t_\n\n"
+    (tmp_path / "t.conllu").write_text("".join(rows.format(item["aspect"]) for item in items))
+    sentiment.train(items, trees=tmp_path / "t.conllu", output=tmp_path / "m", learning_rate=0.1, **small)
+    classifier = sentiment.load(tmp_path / "m")
+    assert classifier.evaluate(items, trees=tmp_path / "t.conllu").accuracy == 100
+    with pytest.raises(pp.InputError, match="carries no parser; pass --trees"):
+        classifier.predict(items)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"arch": "gat"}, "one of dep, san, sparse, kuma"),
+        ({"latent_share": 1.5}, "from 0 to 1"),
+        ({"latent_share": float("nan")}, "from 0 to 1"),
+        ({"width": 300}, "multiple of 8"),
+        ({"epochs": "3"}, "a value like"),
+        ({"epoch": 3}, "did you mean epochs"),
+        ({"arch": "dep", "without": "dep"}, "one graph only"),
+        ({"encoder": "x", "vectors": "y"}, "--vectors is for the BiLSTM"),
+        ({"graph": "soft", "trees": "t"}, "arc probabilities"),
+    ],
+)
+def test_bad_settings_are_refused_before_any_work(settings, message):
+    with pytest.raises(pp.InputError, match=message):
+        sentiment.train("starter", **settings)
+
+
+@pytest.mark.parametrize("name", ["format-1-bilstm", "format-1-bert"])
+def test_a_stored_model_answers_as_when_it_was_made(name):
+    expected = json.loads((STORED / "format-1.json").read_text("utf-8"))[name]
+    (prediction,) = sentiment.load(STORED / f"{name}.sentiment").predict([ITEM])
+    assert prediction.probabilities == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_stored_checkpoint_still_resumes(reviews, tmp_path):
+    examples = [p.example for p in sentiment.load(STORED / "format-1-bilstm.sentiment").predict(reviews[:8])]
+    network = sentiment.load(STORED / "format-1-bilstm.sentiment").network
+    inputs = network.encoder.prepare(examples)
+    learner, tasks = Learner(network, inputs, inputs), set()
+    learner.learn(Path(shutil.copy(STORED / "format-1.checkpoint", tmp_path)), lambda t, *_: tasks.add(t))
+    assert tasks == {"epoch 2"} and len(learner.history) == 2
+
+
+def repacked(content, change):
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(changed, "w") as new:
+        for name in old.namelist():
+            member = old.read(name)
+            new.writestr(name, json.dumps(change(json.loads(member))) if name.endswith("json") else member)
+    return changed.getvalue()
+
+
+def test_a_newer_foreign_or_missing_file_is_refused(tmp_path):
+    content = (STORED / "format-1-bilstm.sentiment").read_bytes()
+    with pytest.raises(ModelError, match=r"m: the file has format 2.*upgrade"):
+        read_classifier(io.BytesIO(repacked(content, lambda header: header | {"format": 2})), "m")
+    with pytest.raises(ModelError, match="not a sentiment-model file"):
+        sentiment.load("tests/parser/stored/format-1.model")
+    with pytest.raises(ModelError, match="cannot read: No such file"):
+        sentiment.load(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("name", ["format-1-bilstm", "format-1-bert"])
+def test_a_cut_or_altered_file_is_refused(name):
+    content, chance = (STORED / f"{name}.sentiment").read_bytes(), random.Random(0)
+    damaged = [content[: chance.randrange(len(content))] for _ in range(10)]
+    for place in chance.sample(range(100, len(content) - 400), 10):
+        damaged.append(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
+    damaged += [
+        repacked(content, lambda h, key=key: h | {key: 7}) for key in ("settings", "encoder", "training")
+    ]
+    damaged.append(repacked(content, lambda h: h | {"settings": h["settings"] | {"width": 32}}))
+    for each in damaged:
+        with pytest.raises(ModelError, match=r"^m: "):
+            read_classifier(io.BytesIO(each), "m")

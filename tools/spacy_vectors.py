@@ -1,0 +1,30 @@
+"""Writes a spaCy model's word vectors as a word2vec text file, for `sentiment train --vectors`."""
+
+from __future__ import annotations
+
+import argparse
+
+import spacy
+
+from proppr_parse.files import atomic_output
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("model", help="an installed model such as en_core_web_lg, or its folder")
+    options.add_argument("output")
+    arguments = options.parse_args()
+    vocabulary = spacy.load(arguments.model, enable=[]).vocab
+    vectors = vocabulary.vectors
+    # Rows are in order of frequency, and several spellings may share one.
+    entries = sorted((row, vocabulary.strings[key]) for key, row in vectors.key2row.items())
+    entries = [(row, word) for row, word in entries if word.split() == [word]]
+    line = "%s" + " %.4g" * vectors.shape[1] + "\n"
+    with atomic_output(arguments.output) as stream:
+        stream.write(f"{len(entries)} {vectors.shape[1]}\n")
+        for row, word in entries:
+            stream.write(line % (word, *vectors.data[row].tolist()))
+
+
+if __name__ == "__main__":
+    main()
