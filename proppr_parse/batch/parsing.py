@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.job import Identity, Outcome, isolating_faults
 from proppr_parse.batch.sources import Source
+from proppr_parse.corpus.batching import size_of
 from proppr_parse.corpus.inputs import input_records
 from proppr_parse.corpus.records import Record, Reject
 from proppr_parse.corpus.sentence import Sentence
@@ -58,7 +59,7 @@ class ParseJob:
         return batches.ENCODER_BATCH_SIZE if _has_encoder(self.model.content) else batches.BATCH_SIZE
 
     def size_of(self, value: Sentence) -> int:
-        return batches.size_of(value)
+        return size_of(value)
 
     def read(self, source: Source) -> Iterator[Record[Sentence] | Reject]:
         return input_records(

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-
-from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.engine.settings import require, require_choice
 from proppr_parse.parser.settings import ROOTS
 
@@ -18,19 +15,3 @@ def check_options(decoder: str, top_heads: int, roots: str | None) -> None:
     require_choice("decoder", decoder, DECODERS)
     require_choice("roots", "one" if roots is None else roots, ROOTS)
     require("top_heads", top_heads, top_heads >= 0, "0 or more")
-
-
-def size_of(sentence: Sentence) -> int:
-    return 1 + (len(sentence.tokens) or len(sentence.text or ""))
-
-
-def in_batches(sentences: Iterable[Sentence], batch_size: int) -> Iterator[list[Sentence]]:
-    batch, size = [], 0
-    for sentence in sentences:
-        batch.append(sentence)
-        size += size_of(sentence)
-        if size >= batch_size:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

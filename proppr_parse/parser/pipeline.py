@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from proppr_parse.corpus.batching import in_batches
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.engine.settings import thread_count
 from proppr_parse.errors import InputError, ModelError
@@ -23,7 +24,7 @@ from proppr_parse.neural.extra import require_extra
 from proppr_parse.neural.facts import add_neural_facts
 from proppr_parse.parser import notices
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser.batches import BATCH_SIZE, ENCODER_BATCH_SIZE, check_options, in_batches
+from proppr_parse.parser.batches import BATCH_SIZE, ENCODER_BATCH_SIZE, check_options
 from proppr_parse.parser.batches import DECODERS as DECODERS
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -104,6 +105,8 @@ class Settings:
 def settings_for(**chosen: Any) -> Settings:
     """The chosen settings over the defaults of their encoder. `None` chooses nothing."""
     chosen = {name: value for name, value in chosen.items() if value is not None}
+    if isinstance(chosen.get("encoder"), os.PathLike):
+        chosen["encoder"] = os.fspath(chosen["encoder"])
     known = [field.name for field in fields(Settings)]
     for name in chosen.keys() - set(known):
         raise InputError(f"there is no sentiment setting {name!r}{did_you_mean(name, known)}")

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
+from proppr_parse.corpus.batching import in_batches
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.corpus.surface import surface_tokens
 from proppr_parse.engine.settings import thread_count
 from proppr_parse.files import FilePath, display_name
-from proppr_parse.parser.batches import BATCH_SIZE, in_batches
+from proppr_parse.parser.batches import BATCH_SIZE
 from proppr_parse.parser.cache import cached_value
 from proppr_parse.sentiment.items import Item
 from proppr_parse.threads import ordered_map

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from proppr_parse.corpus.batching import in_batches
 from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.errors import InputError, ModelError
 from proppr_parse.files import FilePath
@@ -74,7 +75,7 @@ class Analyzer:
 
     def tokenize(self, sentences: Iterable[Sentence]) -> None:
         """Replace each sentence's tokens with those of its text."""
-        for batch in _batches(sentences, lambda sentence: len(sentence.text or "")):
+        for batch in in_batches(sentences, _BATCH_SIZE, lambda sentence: len(sentence.text or "")):
             texts = [sentence.text or "" for sentence in batch]
             if self.tagger.language is ENGLISH:
                 tokenized = [tokenize_english(text, self.joined, self.user_words) for text in texts]
@@ -85,7 +86,7 @@ class Analyzer:
 
     def tag(self, sentences: Iterable[Sentence]) -> None:
         """Give every token its kind, and a tag and a UPOS where it has none."""
-        for batch in _batches(sentences, lambda sentence: len(sentence.tokens)):
+        for batch in in_batches(sentences, _BATCH_SIZE, lambda sentence: len(sentence.tokens)):
             _tag(batch, self.tagger, self.parsed_kinds, self.user_tags)
 
     def guess_tags(self, sentences: Iterable[Sentence]) -> list[list[str]]:
@@ -176,15 +177,3 @@ def _tag(
     for token in tokens:
         if token.upos not in UPOS:
             token.upos = tagger.upos(token.tag)
-
-
-def _batches(sentences: Iterable[Sentence], size_of: Callable[[Sentence], int]) -> Iterator[list[Sentence]]:
-    batch, size = [], 0
-    for sentence in sentences:
-        batch.append(sentence)
-        size += size_of(sentence)
-        if size >= _BATCH_SIZE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

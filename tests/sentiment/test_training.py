@@ -102,9 +102,7 @@ def test_training_never_needs_the_test_split(reviews, small, tmp_path, monkeypat
 def test_a_saved_model_needs_nothing_else(reviews, small, tmp_path, tiny_bert, use):
     folder = shutil.copytree(tiny_bert, tmp_path / "bert")
     parser = pp.load("tests/parser/stored/format-1.model", user_dict=["是屏 NR"])
-    trained = sentiment.train(
-        reviews[:20], parser=parser, epochs=1, tuned_layers=1, **small, **{use: str(folder)}
-    )
+    trained = sentiment.train(reviews[:20], parser=parser, epochs=1, tuned_layers=1, **small, **{use: folder})
     trained.save(tmp_path / "model")
     shutil.rmtree(folder)
     loaded = sentiment.load(tmp_path / "model")
@@ -158,6 +156,19 @@ def test_a_stored_model_answers_as_when_it_was_made(name):
     expected = json.loads((STORED / "format-1.json").read_text("utf-8"))[name]
     (prediction,) = sentiment.load(STORED / f"{name}.sentiment").predict([ITEM])
     assert prediction.probabilities == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["format-1-bilstm", "format-1-bert"])
+@pytest.mark.parametrize(
+    "text",
+    ["x", "zzz qqq", "\ud83d好", "😀", "a\x00b\n", "！", "a" * 5000, "好" * 300],
+    ids=lambda t: ascii(t[:9]),
+)
+def test_odd_posts_get_an_answer(name, text):
+    classifier = sentiment.load(STORED / f"{name}.sentiment")
+    (prediction,) = classifier.predict([{"text": text, "start": 0, "end": len(text)}])
+    assert sum(prediction.probabilities.values()) == pytest.approx(1)
+    assert classifier.predict([]) == []
 
 
 def test_a_stored_checkpoint_still_resumes(reviews, tmp_path):
