@@ -291,6 +291,13 @@ def atomic_output(path: FilePath | None, binary: bool = False) -> Iterator[IO[An
         raise
 
 
+def is_same_file(one: FilePath, other: FilePath) -> bool:
+    try:
+        return Path(one).is_file() and Path(one).samefile(other)
+    except OSError:
+        return False
+
+
 def check_writable(path: FilePath | None) -> None:
     """Raise now if `atomic_output(path)` would fail later. Nothing is changed."""
     if path is None or _is_stdout(path):

@@ -63,6 +63,10 @@ class Job(Protocol[Value]):
     def chunk_size(self) -> int:
         """A chunk ends when the sizes of its records add up to this. Aim at 0.2 to 2 seconds of work."""
 
+    @property
+    def most_workers(self) -> int | None:
+        """A limit on local workers for a heavy model, unless the user names a number."""
+
     def size_of(self, value: Value) -> int: ...
 
     def read(self, source: Source) -> Iterator[Record[Value] | Reject]:

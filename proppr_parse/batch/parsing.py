@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from proppr_parse.batch.capacity import torch_workers
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.job import Identity, Outcome, isolating_faults
 from proppr_parse.batch.sources import Source
@@ -22,6 +23,8 @@ from proppr_parse.tally import Tally
 
 if TYPE_CHECKING:
     from proppr_parse.parser.pipeline import Parser
+
+_ENCODER_BYTES = 500_000_000  # of a base-sized BERT, which the model names but does not hold
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,10 @@ class ParseJob:
     def chunk_size(self) -> int:
         return batches.ENCODER_BATCH_SIZE if _has_encoder(self.model.content) else batches.BATCH_SIZE
 
+    @property
+    def most_workers(self) -> int | None:
+        return torch_workers(_ENCODER_BYTES) if _has_encoder(self.model.content) else None
+
     def size_of(self, value: Sentence) -> int:
         return size_of(value)
 
@@ -73,10 +80,10 @@ class ParseJob:
         )
 
     def load(self) -> Callable[[list[Sentence]], Outcome]:
+        from proppr_parse.parser.loading import parser_of
         from proppr_parse.parser.model import model_from_bytes
-        from proppr_parse.parser.pipeline import Parser
 
-        parser = Parser(model_from_bytes(self.model.content, self.model.path))
+        parser = parser_of(model_from_bytes(self.model.content, self.model.path), self.model.path)
         if self.user_dict:
             with self.user_dict.on_disk() as path:
                 parser = parser.with_user_words(path)

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from proppr_parse.batch import SHARD_SIZE
@@ -25,7 +24,7 @@ from proppr_parse.batch.worker import Answer, Worker
 from proppr_parse.corpus.inputs import input_labels
 from proppr_parse.engine.settings import require, thread_count
 from proppr_parse.errors import InputError
-from proppr_parse.files import atomic_output, check_writable
+from proppr_parse.files import atomic_output, check_writable, is_same_file
 from proppr_parse.tally import Tally
 
 log = logging.getLogger(__name__)
@@ -119,6 +118,8 @@ def run_job(
 def _answers(
     job: Job[Any], chunks: Iterator[Chunk], jobs: int | None, cluster: str | None, resumed: bool
 ) -> Generator[tuple[Chunk, Answer], None, None]:
+    if jobs is None and cluster is None and (most := job.most_workers) and most < thread_count(None):
+        jobs = most
     is_parallel = thread_count(jobs) > 1
     opening = list(islice(chunks, _FEW_CHUNKS + 1)) if is_parallel or resumed else []
     if resumed and not opening:
@@ -155,14 +156,7 @@ def _refuse_clashes(output: str, to_folder: bool, rejects: str | None, inputs: S
     ):
         raise InputError("the rejects and the output need files of their own", rejects)
     for path in inputs:
-        if _is_same_file(path, output) or (to_folder and belongs_to(output, path)):
+        if is_same_file(path, output) or (to_folder and belongs_to(output, path)):
             raise InputError("the output would replace this input; give -o another name", path)
-        if rejects is not None and _is_same_file(path, rejects):
+        if rejects is not None and is_same_file(path, rejects):
             raise InputError("the rejects would replace this input; give --rejects another name", path)
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    try:
-        return Path(one).is_file() and Path(one).samefile(other)
-    except OSError:
-        return False

@@ -100,7 +100,7 @@ def train(
 def evaluate(
     data: Data,
     model: Model,
-    split: Annotated[str, Option(help="Of a named set: train, dev or test.")] = "test",
+    split: Annotated[str | None, Option(help="Of a named set: train, dev or test. [default: test]")] = None,
     trees: Trees = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,

@@ -5,12 +5,12 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from proppr_parse.errors import InputError
+from proppr_parse.files import is_same_file
 
 if TYPE_CHECKING:
     from proppr_parse.parser.training import Progress, Watcher
@@ -48,7 +48,7 @@ def flags(assignments: list[str] | None, **named: object) -> dict[str, object]:
 
 def refuse_to_replace(what: str, output: str, inputs: list[str | None]) -> None:
     for path in filter(None, inputs):
-        if Path(path).is_file() and Path(output).is_file() and Path(path).samefile(output):
+        if is_same_file(path, output):
             raise InputError(f"{what} would replace this input; give -o another name", path)
 
 

@@ -32,7 +32,7 @@ class Analysis:
         for sentence in sentences:
             heads = [len(self.words) + head - 1 if head else None for head in sentence.checked_heads()]
             for written in surface_tokens(sentence):
-                pieces.append(_visible(written.form))
+                pieces.append(visible_part(written.form))
                 start, end = end, end + len(pieces[-1])
                 self.words += (
                     Word(start, end, written.is_range, heads[index], sentence.tokens[index], sentence)
@@ -50,7 +50,7 @@ class Analysis:
         return word.sentence.file, word.token.line or word.sentence.line
 
 
-def _visible(form: str) -> str:
+def visible_part(form: str) -> str:
     """Tools differ on whether spaces and zero-width characters belong to a word or to the gap beside it."""
     if form.isprintable():
         return form.replace(" ", "")
@@ -136,4 +136,4 @@ def _common_forms(
 
 
 def _comparable(word: Word) -> str:
-    return (word.token.form if word.in_range else _visible(word.token.form)).lower()
+    return (word.token.form if word.in_range else visible_part(word.token.form)).lower()

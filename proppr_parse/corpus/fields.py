@@ -30,7 +30,17 @@ class Record(NamedTuple):
     line: int
     text: str
     id: str | None
-    content: str = ""  # the whole record, as the file has it
+
+
+class ReadRecord(Record):
+    """One with its whole `content`, as the file has it, for the rejects. It still unpacks into three."""
+
+    content: str
+
+    def __new__(cls, line: int, text: str, id: str | None, content: str = "") -> ReadRecord:
+        record = super().__new__(cls, line, text, id)
+        record.content = content
+        return record
 
 
 def loose_name(name: str) -> str:

@@ -164,16 +164,16 @@ def _split_at_spaces(post: _Post) -> _Post:
     return post
 
 
-def _posts_of_records(records: Iterable[fields.Record | Reject], file: str) -> Iterator[_Post]:
-    empty = _Tally("passed over {} with no text")
-    unnamed = _Tally("named {} with no id by the line number")
-    repeated = _Tally("added ~2, ~3 and so on to the id of {} whose id came earlier")
+def _posts_of_records(records: Iterable[fields.ReadRecord | Reject], file: str) -> Iterator[_Post]:
+    empty = _Notice("passed over {} with no text")
+    unnamed = _Notice("named {} with no id by the line number")
+    repeated = _Notice("added ~2, ~3 and so on to the id of {} whose id came earlier")
     with closing(SeenIds()) as seen:
         for record in records:
             if isinstance(record, Reject):
                 yield record
                 continue
-            line, text, given_id, content = record
+            line, text, given_id = record
             if _is_blank(text):
                 empty.add(line)
                 continue
@@ -185,12 +185,12 @@ def _posts_of_records(records: Iterable[fields.Record | Reject], file: str) -> I
             elif (uses := seen.count(name)) > 1:
                 name = f"{name}~{uses}"
                 repeated.add(line)
-            yield _post(text, name, file, line, content)
+            yield _post(text, name, file, line, record.content)
     for tally in (empty, unnamed, repeated):
         tally.report(file)
 
 
-class _Tally:
+class _Notice:
     """Records that deserve one notice between them."""
 
     def __init__(self, notice: str) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from proppr_parse.corpus.fields import Record, choose_field, matching_fields
+from proppr_parse.corpus.fields import ReadRecord, choose_field, matching_fields
 from proppr_parse.corpus.lines import BadLine, corpus_lines
 from proppr_parse.corpus.records import Reject, set_aside
 from proppr_parse.errors import InputError
@@ -43,7 +43,7 @@ class _Row(NamedTuple):
 
 def read_table(
     path: FilePath, encoding: str | None, text_field: str | None, id_field: str | None, lenient: bool = False
-) -> Iterator[Record | Reject]:
+) -> Iterator[ReadRecord | Reject]:
     file = display_name(path)
     header_line, names, rows = _open_table(path, encoding, text_field, lenient)
     if not names:
@@ -62,7 +62,7 @@ def read_table(
             yield set_aside(Reject(error, row.content), lenient)
         else:
             name = None if id_column is None else row.cells[id_column]
-            yield Record(row.line, row.cells[text_column], name, row.content)
+            yield ReadRecord(row.line, row.cells[text_column], name, row.content)
 
 
 def read_rows(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, dict[str, str]]]:

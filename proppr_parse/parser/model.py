@@ -140,6 +140,8 @@ def unpack_archive(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
                 raise ModelError("the model would unpack to more than 4 GB")
             members = {name: archive.read(name) for name in archive.namelist()}
+        if "sentiment-model.json" in members:
+            raise ModelError("this is a sentiment model, not a parser; it is for `proppr-parse sentiment`")
         header = json.loads(members.pop(_HEADER))
         _check_format(header)
         read = np.lib.format.read_array

@@ -4,27 +4,32 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from proppr_parse.errors import InputError
 from proppr_parse.sentiment.extra import require_extra
 from proppr_parse.sentiment.items import POLARITIES, Item
 
 if TYPE_CHECKING:
     from proppr_parse.files import FilePath
     from proppr_parse.parser.pipeline import Parser
-    from proppr_parse.sentiment.classifier import Classifier, Items
+    from proppr_parse.sentiment.classifier import Classifier
     from proppr_parse.sentiment.learning import Watcher
+    from proppr_parse.sentiment.readers import Items
 
 __all__ = ["POLARITIES", "Item", "load", "read", "train"]
 
 
-def read(source: FilePath, split: str = "test", encoding: str | None = None) -> list[Item]:
-    """The labelled items of a file, or of one split of a named data set."""
+def read(source: FilePath, split: str | None = None, encoding: str | None = None) -> list[Item]:
+    """The labelled items of a file, or of a split of a named data set: by default, test."""
     from proppr_parse.engine.settings import require_choice
     from proppr_parse.sentiment.readers import read_items
     from proppr_parse.sentiment.splits import SPLITS, dataset_named, read_split
 
-    require_choice("split", split, SPLITS)
-    name = dataset_named(source)
-    return read_items(source, encoding) if name is None else read_split(name, split)
+    require_choice("split", split or "test", SPLITS)
+    if name := dataset_named(source):
+        return read_split(name, split or "test")
+    if split is not None:
+        raise InputError("a file has no splits; only a named data set has", source)
+    return read_items(source, encoding)
 
 
 def load(path: FilePath) -> Classifier:
@@ -66,7 +71,7 @@ def train(
 
     check_choices(chosen, trees, vectors)
     train_items, dev_items = gather_items(data, dev, encoding)
-    carried, source = gather_trees(train_items, parser, trees, encoding, jobs)
+    carried, source = gather_trees(train_items, parser, trees, jobs)
     examples, held_out = (make_examples(items, source, chosen) for items in (train_items, dev_items))
     return fit_classifier(
         examples,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
@@ -18,17 +18,15 @@ from proppr_parse.sentiment.archive import Archive, blaming, read_archive, write
 from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.examples import Example, make_examples, report_changes
 from proppr_parse.sentiment.inference import Prediction, infer, score_predictions
-from proppr_parse.sentiment.items import Item, as_item, require_labels
 from proppr_parse.sentiment.machine import best_device, seeded
 from proppr_parse.sentiment.network import Encoder, Network
+from proppr_parse.sentiment.readers import Items, given_items, labelled_items
 from proppr_parse.sentiment.scores import Scores
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource, user_dictionary
 from proppr_parse.sentiment.vectors import StaticVectors
 
 log = logging.getLogger(__name__)
-
-Items = Iterable[Item | Mapping[str, object]]
 
 _KIND = "sentiment-model"
 _AT_ONCE = 1024  # examples whose encodings are in memory together
@@ -43,14 +41,13 @@ class Classifier:
 
     def predict(self, items: Items, *, trees: FilePath | None = None) -> list[Prediction]:
         """An item is a dict with `text` and `aspect`. `trees` names a CoNLL-U file to use, not the parser."""
-        checked = [as_item(item, number) for number, item in enumerate(items, 1)]
+        checked = given_items(items, labelled=False)
         predictions = self.classify(make_examples(checked, self.tree_source(trees), self.settings))
         report_changes([prediction.example for prediction in predictions])
         return predictions
 
-    def evaluate(self, items: Items, *, trees: FilePath | None = None) -> Scores:
-        checked = require_labels([as_item(item, number) for number, item in enumerate(items, 1)])
-        return score_predictions(self.predict(checked, trees=trees))
+    def evaluate(self, items: FilePath | Items, *, trees: FilePath | None = None) -> Scores:
+        return score_predictions(self.predict(labelled_items(items), trees=trees))
 
     def classify(self, examples: Sequence[Example]) -> list[Prediction]:
         predictions = []
@@ -62,6 +59,7 @@ class Classifier:
 
     def tree_source(self, trees: FilePath | None = None) -> TreeSource:
         if trees is not None:
+            self.settings.require_hard_trees()
             return GivenTrees(trees)
         if self.parser is None:
             raise InputError("this model was trained on given trees and carries no parser; pass --trees")

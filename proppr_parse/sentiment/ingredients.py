@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from os import PathLike
 
 import proppr_parse
 from proppr_parse.errors import InputError
 from proppr_parse.files import FilePath
 from proppr_parse.parser.pipeline import Parser
-from proppr_parse.sentiment.classifier import Items
 from proppr_parse.sentiment.examples import Example
-from proppr_parse.sentiment.items import Item, as_item, require_labels
+from proppr_parse.sentiment.items import POLARITIES, Item
 from proppr_parse.sentiment.parsers import NoParser, default_parser
-from proppr_parse.sentiment.readers import read_items
+from proppr_parse.sentiment.readers import Items, labelled_items
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.splits import STARTER, dataset_named, hold_out, read_split
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource
-from proppr_parse.sentiment.vectors import StaticVectors, load_vectors
+from proppr_parse.sentiment.vectors import StaticVectors, load_vectors, names_an_encoder
 
 log = logging.getLogger(__name__)
 
 
-def check_choices(settings: Settings, trees: object, vectors: object) -> None:
+def check_choices(settings: Settings, trees: object, vectors: FilePath | None) -> None:
     if settings.pretrained and vectors is not None:
         raise InputError("--vectors is for the BiLSTM; a pretrained encoder has vectors of its own")
-    if trees is not None and settings.graph == "soft":
-        raise InputError("--graph soft needs a parser's arc probabilities, and --trees gives none")
+    if vectors is not None:
+        names_an_encoder(vectors)  # a missing file is refused before any parsing
+    if trees is not None:
+        settings.require_hard_trees()
 
 
 def gather_items(
@@ -38,12 +40,18 @@ def gather_items(
             log.warning("The starter is tiny and model-labelled: it shows the commands, and teaches little.")
         train, held_out = read_split(name, "train"), read_split(name, "dev")
         if dev is not None:
-            train, held_out = train + held_out, _items(dev, encoding)
+            train, held_out = train + held_out, labelled_items(dev, encoding)
     elif dev is None:
-        train, held_out = hold_out(_items(data, encoding))
+        train, held_out = hold_out(labelled_items(data, encoding))
     else:
-        train, held_out = _items(data, encoding), _items(dev, encoding)
-    log.info("Learning from %d items, and choosing the epoch on %d others", len(train), len(held_out))
+        train, held_out = labelled_items(data, encoding), labelled_items(dev, encoding)
+    counts = Counter(item.polarity for item in train)
+    shares = ", ".join(f"{counts[polarity]} {polarity}" for polarity in POLARITIES)
+    log.info(
+        "Learning from %d items (%s), and choosing the epoch on %d others", len(train), shares, len(held_out)
+    )
+    if counts["neutral"] and not counts["negative"]:
+        log.warning("No item is negative. The label 0 means neutral; write -1 or negative for a complaint.")
     return train, held_out
 
 
@@ -51,11 +59,10 @@ def gather_trees(
     items: list[Item],
     parser: FilePath | Parser | None,
     trees: FilePath | None,
-    encoding: str | None,
     jobs: int | None,
 ) -> tuple[Parser | None, TreeSource]:
     """The parser that the model will carry, and where training gets its trees."""
-    given = None if trees is None else GivenTrees(trees, encoding)
+    given = None if trees is None else GivenTrees(trees)
     if parser is None:
         try:
             parser = default_parser((item.text for item in items), jobs)
@@ -77,9 +84,3 @@ def gather_vectors(source: FilePath | None, train: list[Example], settings: Sett
             "or an encoder's name such as google-bert/bert-base-chinese."
         )
     return None
-
-
-def _items(source: FilePath | Items, encoding: str | None) -> list[Item]:
-    if isinstance(source, str | PathLike):
-        return read_items(source, encoding)
-    return require_labels([as_item(item, number) for number, item in enumerate(source, 1)])

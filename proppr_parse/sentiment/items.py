@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from proppr_parse.corpus.fields import loose_name
 from proppr_parse.errors import InputError
@@ -22,6 +22,7 @@ _SPELLINGS = {
 }
 # Spreadsheets and pandas write whole numbers as 3.0 once a column has a gap.
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,12})(?:\.0*)?")
+_GAPS = ("", "nan", "<na>", "na")  # an empty cell, as pandas and R give it
 _MOST_POSITIONS_SHOWN = 8
 
 
@@ -59,19 +60,12 @@ def item_from(fields: Mapping[str, object], file: str | None = None, line: int |
     try:
         if not isinstance(aspect, str | None):
             raise InputError("the field 'aspect' must hold text")
+        if "aspect" not in fields and "end" not in fields:
+            raise InputError(f"the item has no field 'aspect', only {', '.join(map(repr, fields)):.100}")
         start, end = _locate(text, aspect or "", _offset(fields, "start"), _offset(fields, "end"))
     except InputError as error:
         raise InputError(f"{error.cause}: {_excerpt(text)}", file, line) from None
     return Item(text, start, end, _polarity(fields.get("polarity")), file, line)
-
-
-def as_item(given: Item | Mapping[str, object], number: int) -> Item:
-    """Items that come from no file are named by their number in errors."""
-    if isinstance(given, Item):
-        return given if given.file else replace(given, file=f"item {number}")
-    if not isinstance(given, Mapping):
-        raise InputError(f"item {number} is {given!r:.60}; an item is a dict with 'text' and 'aspect'")
-    return item_from(given, f"item {number}")
 
 
 def require_labels(items: list[Item], file: str | None = None) -> list[Item]:
@@ -124,7 +118,7 @@ def _whereabouts(places: list[int], length: int) -> str:
 
 def _offset(fields: Mapping[str, object], name: str) -> int | None:
     value = fields.get(name)
-    if value is None or not (spelling := loose_name(str(value))):
+    if value is None or (spelling := loose_name(str(value))) in _GAPS:
         return None
     if not (number := _WHOLE_NUMBER.fullmatch(spelling)):
         raise InputError(f"{name!r} must be a whole number, not {value!r:.40}")
@@ -132,7 +126,7 @@ def _offset(fields: Mapping[str, object], name: str) -> int | None:
 
 
 def _polarity(value: object) -> str | None:
-    if value is None or not (spelling := loose_name(str(value)).replace("−", "-")):
+    if value is None or (spelling := loose_name(str(value)).replace("−", "-")) in _GAPS:
         return None
     number = _WHOLE_NUMBER.fullmatch(spelling)
     return _SPELLINGS.get(number[1] if number else spelling, str(value))

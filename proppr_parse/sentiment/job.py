@@ -5,12 +5,14 @@ from __future__ import annotations
 import io
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from proppr_parse.batch.capacity import torch_workers
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.job import Identity, Outcome, isolating_faults
 from proppr_parse.batch.sources import Source
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from proppr_parse.sentiment.trees import TreeSource
 
 log = logging.getLogger(__name__)
+
+_JSON_TOKEN = re.compile(r'(?P<text>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[{}]')
 
 
 class Question(NamedTuple):
@@ -49,6 +53,10 @@ class PredictJob:
     def identity(self) -> Identity:
         options = {"trees": self.trees.sha256 if self.trees else None, "encoding": self.encoding}
         return Identity("sentiment predict", self.model.sha256, options)
+
+    @property
+    def most_workers(self) -> int:
+        return torch_workers(len(self.model.content))
 
     def size_of(self, value: Question) -> int:
         return len(value.line)
@@ -97,16 +105,22 @@ def _with_answer(question: Question, prediction: Prediction) -> str:
     """The user's own fields stay as they are spelled, apart from those whose names the answer needs."""
     probabilities = {polarity: round(share, 6) for polarity, share in prediction.probabilities.items()}
     answer = {"polarity": prediction.polarity, "probabilities": probabilities}
-    if answer.keys().isdisjoint(json_object(question.line, "", 0)):
-        return f"{question.line[:-1].rstrip()}, {json.dumps(answer)[1:]}\n"
-    try:
-        fields = json.loads(question.line, strict=False)
-    except ValueError as error:  # an integer of thousands of digits
-        raise question.item.fault(f"cannot copy the fields ({error})") from None
-    for name in answer:
-        if name in fields:
-            kept = f"input_{name}"
-            while kept in fields:
-                kept = f"input_{kept}"
-            fields[kept] = fields.pop(name)
-    return f"{json.dumps(fields | answer, ensure_ascii=False)}\n"
+    line = question.line
+    names = _field_names(line)
+    for name, place in reversed(names):
+        if name in answer:
+            prefix = "input_"
+            while any(other == prefix + name for other, _ in names):
+                prefix += "input_"
+            line = f"{line[:place]}{prefix}{line[place:]}"
+    return f"{line[:-1].rstrip()}, {json.dumps(answer)[1:]}\n"
+
+
+def _field_names(line: str) -> list[tuple[str, int]]:
+    """The names of a valid JSON object's own fields, and where each is spelled."""
+    names, depth = [], 0
+    for token in _JSON_TOKEN.finditer(line):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth == 1 and token["colon"]:
+            names.append((json.loads(token["text"], strict=False), token.start() + 1))
+    return names

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _WARM_UP = 0.1
 _LARGEST_GRADIENT = 1.0
+_LEAST_STEPS = 100  # on a small file, the first epochs are all alike
 
 Watcher = Callable[[str, int, int], None]  # the task, its steps done, and all its steps
 
@@ -129,7 +130,8 @@ class Learner:
     def _finished(self) -> bool:
         done = len(self.history)
         stale = done - best_epoch(self.history) if done else 0
-        return done >= self.settings.epochs or stale >= self.settings.patience
+        has_begun = done * self._steps >= _LEAST_STEPS
+        return done >= self.settings.epochs or (stale >= self.settings.patience and has_begun)
 
     @contextmanager
     def _averaged(self) -> Iterator[None]:

@@ -9,19 +9,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import regex
-
 import proppr_parse
 from proppr_parse import resources
 from proppr_parse.corpus.datasets import installed_split
+from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.errors import InputError
 from proppr_parse.files import cache_folder
 from proppr_parse.parser.pipeline import Parser
+from proppr_parse.text.languages import CHINESE, language_of
 
 log = logging.getLogger(__name__)
 
-_HAN = regex.compile(r"\p{Han}")
-_LEAST_CHINESE_SHARE = 0.1
+_SAMPLE = 100_000  # characters
 _TWEETS, _WEB = "tweebank-v2", "UD_English-EWT"
 
 
@@ -30,9 +29,8 @@ class NoParser(InputError):
 
 
 def default_parser(texts: Iterable[str], jobs: int | None = None) -> Parser:
-    text = "".join(texts)
-    is_chinese = len(_HAN.findall(text)) >= _LEAST_CHINESE_SHARE * len(text)
-    return proppr_parse.load() if is_chinese else english_parser(jobs)
+    characters = Sentence([Token(character) for character in "".join(texts)[:_SAMPLE]])
+    return proppr_parse.load() if language_of([characters]) is CHINESE else english_parser(jobs)
 
 
 def english_parser(jobs: int | None = None) -> Parser:

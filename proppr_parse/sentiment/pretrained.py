@@ -47,8 +47,7 @@ def read_pretrained(name: str) -> tuple[str, Any]:
     except Exception as error:  # each file format and architecture fails in its own way
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"cannot use {name}: it is no file of vectors, and no encoder in a folder or on huggingface.co "
-            f"({cause})"
+            f"cannot use {name}: it is no file, and no encoder in a folder or on huggingface.co ({cause})"
         ) from error
     subwords.no_padding()
     subwords.no_truncation()

@@ -1,8 +1,10 @@
-"""Labelled items from a user's JSON Lines, CSV or three-line file."""
+"""Items from a user's JSON Lines, CSV or three-line file, or from Python."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ from proppr_parse.corpus.tables import read_rows
 from proppr_parse.errors import InputError
 from proppr_parse.files import FilePath, display_name
 from proppr_parse.sentiment.items import Item, item_from, require_labels
+
+Items = Iterable[Item | Mapping[str, object]]
 
 _PLACEHOLDER = "$T$"
 _OTHER_NAMES = {"label": "polarity", "sentiment": "polarity"}
@@ -38,8 +42,29 @@ def read_items(path: FilePath, encoding: str | None = None) -> list[Item]:
     return require_labels(list(_three_line_items(iter(lines), file)), file)
 
 
+def labelled_items(source: FilePath | Items, encoding: str | None = None) -> list[Item]:
+    if isinstance(source, str | PathLike):
+        return read_items(source, encoding)
+    return require_labels(given_items(source))
+
+
+def given_items(source: Items, labelled: bool = True) -> list[Item]:
+    """Items from Python, which errors name by their number."""
+    items = []
+    for number, given in enumerate([source] if isinstance(source, Item | Mapping | str) else source, 1):
+        name = f"item {number}"
+        if isinstance(given, Item):
+            items.append(given if given.file else replace(given, file=name))
+        elif isinstance(given, Mapping):
+            items.append(item_from(usual_names(given) | ({} if labelled else {"polarity": None}), name))
+        else:
+            raise InputError(f"{name} is {given!r:.60}; an item is a dict with 'text' and 'aspect'")
+    return items
+
+
 def usual_names(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The fields under the names that `item_from` knows. One that has such a name already wins."""
+    fields = {str(name): value for name, value in fields.items()}
     loose = {loose_name(name): value for name, value in fields.items()}
     others = {usual: loose[name] for name, usual in _OTHER_NAMES.items() if name in loose}
     texts = matching_fields(None, list(fields))

@@ -96,6 +96,14 @@ class Settings:
         )
         if self.arch == "dep" and self.without != "nothing":
             raise InputError("the architecture dep has one graph only, so it cannot go without one")
+        if self.latent_share != Settings.latent_share and (self.arch == "dep" or self.without != "nothing"):
+            raise InputError("lambda shares the gate between two graphs, and this model has one")
+        if self.encoder != BILSTM and self.encoder.lower() in ("", "lstm", "bi-lstm", BILSTM):
+            raise InputError(f"there is no encoder {self.encoder!r}; did you mean {BILSTM}?")
+
+    def require_hard_trees(self) -> None:
+        if self.graph == "soft":
+            raise InputError("a soft graph needs a parser's arc probabilities, and --trees gives none")
 
     @property
     def pretrained(self) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
+from proppr_parse.corpus.alignment import visible_part
 from proppr_parse.corpus.batching import in_batches
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.sentence import Sentence
@@ -77,9 +78,9 @@ class ParsedTrees:
 class GivenTrees:
     """A post gets the sentence, or run of sentences, that spells it, whatever the spacing."""
 
-    def __init__(self, path: FilePath, encoding: str | None = None) -> None:
-        self._file, self._sentences = display_name(path), read_treebank(path, encoding)
-        self._spellings = [_squeeze("".join(t.form for t in surface_tokens(s))) for s in self._sentences]
+    def __init__(self, path: FilePath) -> None:
+        self._file, self._sentences = display_name(path), read_treebank(path)
+        self._spellings = [visible_part("".join(t.form for t in surface_tokens(s))) for s in self._sentences]
         self._places: dict[str, list[int]] = defaultdict(list)
         for index, spelling in enumerate(self._spellings):
             self._places[spelling].append(index)
@@ -87,7 +88,7 @@ class GivenTrees:
     def trees(self, items: Sequence[Item]) -> list[Tree]:
         trees = []
         for item in items:
-            sentences = self._spelling(_squeeze(item.text))
+            sentences = self._spelling(visible_part(item.text))
             if not sentences:
                 raise item.fault(f"{self._file} has no tree whose words spell this text")
             trees.append(_tree(sentences, _spelled_spans(sentences, item.text)))
@@ -114,10 +115,6 @@ def user_dictionary(parser: Parser) -> list[str]:
     ]
 
 
-def _squeeze(text: str) -> str:
-    return "".join(text.split())
-
-
 def _tree_of_lists(spans: list[list[int]], heads: list[int], arcs: list[list[Any]]) -> Tree:
     return Tree([(start, end) for start, end in spans], heads, [(word, head, p) for word, head, p in arcs])
 
@@ -132,7 +129,7 @@ def _parsed_spans(pieces: list[Sentence]) -> list[tuple[int, int]]:
 
 
 def _spelled_spans(sentences: list[Sentence], text: str) -> list[tuple[int, int]]:
-    visible = [index for index, character in enumerate(text) if not character.isspace()]
+    visible = [index for index, character in enumerate(text) if visible_part(character)]
     spans, done = [], 0
 
     def span(offset: int, length: int) -> tuple[int, int]:
@@ -140,8 +137,8 @@ def _spelled_spans(sentences: list[Sentence], text: str) -> list[tuple[int, int]
 
     for sentence in sentences:
         for written in surface_tokens(sentence):
-            whole = _squeeze(written.form)
-            words = [_squeeze(token.form) for token in sentence.tokens[written.first : written.stop]]
+            whole = visible_part(written.form)
+            words = [visible_part(token.form) for token in sentence.tokens[written.first : written.stop]]
             if "".join(words) == whole:
                 for word in words:
                     spans.append(span(done, len(word)))

@@ -12,8 +12,9 @@ import numpy as np
 import regex
 from tokenizers import Tokenizer
 
+from proppr_parse.corpus.lines import BadLine, corpus_lines
 from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
+from proppr_parse.files import FilePath, display_name
 from proppr_parse.text.normalize import normalize, plain_english
 
 log = logging.getLogger(__name__)
@@ -53,33 +54,37 @@ class StaticVectors:
         return [self._row_of[part] for part in characters_of(word) if part in self._row_of]
 
 
-def load_vectors(
-    source: FilePath, words: Collection[str], most_others: int, encoding: str | None = None
-) -> StaticVectors:
+def names_an_encoder(source: FilePath) -> bool:
+    """Else it is a file. One that is plainly meant as a file and is missing is an error."""
+    path = Path(source)
+    if path.exists():
+        return path.is_dir()
+    if path.name.lower().endswith(_FILE_SUFFIXES) or path.is_absolute() or len(path.parts) > 2:
+        raise InputError("no such file", source)
+    return True
+
+
+def load_vectors(source: FilePath, words: Collection[str], most_others: int) -> StaticVectors:
     """Of a file, keep the vectors of `words` and the first `most_others`, for words that are met later."""
-    name = os.fspath(source)
-    if Path(name).is_dir() or not (Path(name).exists() or name.lower().endswith(_FILE_SUFFIXES)):
+    if names_an_encoder(source):
         from proppr_parse.sentiment.pretrained import read_pretrained
 
-        tokenizer, model = read_pretrained(name)
+        tokenizer, model = read_pretrained(os.fspath(source))
         table = model.get_input_embeddings().weight.detach().numpy()
         return StaticVectors(_standardized(table), tokenizer=tokenizer)
     plain = set(map(plain_word, words))
-    found = _read_text_vectors(source, plain.union(*map(characters_of, plain)), most_others, encoding)
+    found = _read_text_vectors(source, plain.union(*map(characters_of, plain)), most_others)
     vectors = StaticVectors(_standardized(np.stack(list(found.values()))), list(found))
     known = sum(bool(vectors.rows(word)) for word in plain)
     log.info("%s has vectors for %d of the %d training words", display_name(source), known, len(plain))
     return vectors
 
 
-def _read_text_vectors(
-    path: FilePath, wanted: set[str], most_others: int, encoding: str | None
-) -> dict[str, np.ndarray]:
+def _read_text_vectors(path: FilePath, wanted: set[str], most_others: int) -> dict[str, np.ndarray]:
     file = display_name(path)
     if file.lower().endswith((".bin", ".bin.gz")):
         raise InputError("binary vectors cannot be read; save them in word2vec's text format", file)
-    lines: Iterator[tuple[int, str]]
-    lines = ((number, line) for number, line in read_lines(path, encoding) if line and not line.isspace())
+    lines = _legible_lines(path)
     number, line = next(lines, (1, ""))
     cells = line.split()
     if len(cells) == 2 and all(cell.isascii() and cell.isdigit() for cell in cells):
@@ -101,6 +106,20 @@ def _read_text_vectors(
     if not found:
         raise InputError("there are no vectors for these words in this file", file)
     return found
+
+
+def _legible_lines(path: FilePath) -> Iterator[tuple[int, str]]:
+    """word2vec cuts long words at a byte, even inside a character, and no token can match those."""
+    illegible = 0
+    for number, line in corpus_lines(path, lenient=True):
+        if isinstance(line, BadLine):
+            illegible += 1
+        elif line and not line.isspace():
+            yield number, line
+    if illegible:
+        log.warning(
+            "%s: lines that are not valid text, and were passed over: %d", display_name(path), illegible
+        )
 
 
 def _vector(cells: list[str], width: int, file: str, number: int) -> np.ndarray | None:

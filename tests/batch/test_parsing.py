@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -9,12 +10,14 @@ import pytest
 from batch.toy import wait_until
 
 import proppr_parse as pp
+from proppr_parse.batch import capacity
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.parsing import ParseJob
 from proppr_parse.batch.runner import run_job
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.errors import InputError
 from proppr_parse.limits import LONGEST_POST
+from proppr_parse.parser.model import pack_archive, unpack_archive
 from proppr_parse.parser.training_data import STARTER
 from proppr_parse.resources import MODEL
 
@@ -44,6 +47,36 @@ def test_one_job_two_jobs_and_a_cluster_give_the_same_bytes(corpus, start, reque
     process = start(f"parse {corpus[0]} -o out.conllu {how} {address}")
     assert "a second" in process.communicate()[1] and process.returncode == 0
     assert Path("out.conllu").read_bytes() == corpus[1].encode()
+
+
+@pytest.mark.parametrize("options", [{}, {"text_field": "bdy"}, {"text_field": "body", "id_field": "id"}])
+def test_a_field_that_no_record_has_stops_a_run_that_keeps_rejects(parsing, tmp_path, options):
+    (tmp_path / "in.jsonl").write_text('{"body": "好"}\n{"body": "冷"}\n', "utf-8")
+    with pytest.raises(InputError, match=r"in\.jsonl:1: .*'body'"):
+        run_job(replace(parsing, **options), [f"{tmp_path}/in.jsonl"], rejects=f"{tmp_path}/bad")
+
+
+def test_an_odd_first_record_does_not_choose_the_text_field(parsing, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"content": "busy"}\n{"text": "好"}\n{"text": "冷"}\n', "utf-8")
+    run_job(parsing, [f"{tmp_path}/in.jsonl"], f"{tmp_path}/out", rejects=f"{tmp_path}/bad")
+    assert [tree.text for tree in read_treebank(tmp_path / "out")] == ["好", "冷"]
+    assert json.loads((tmp_path / "bad").read_text())["line"] == 1
+
+
+def test_a_fault_in_the_rules_of_a_model_names_the_model():
+    header, arrays = unpack_archive((Path(__file__).parents[1] / "parser/stored/format-1.model").read_bytes())
+    first = next(iter(header["sources"]))
+    header["sources"][first] += "\nedge(D, H) :- newthing(D, H).\n"
+    with pytest.raises(InputError, match=r"^new\.model: .*newer release"):
+        ParseJob(CarriedFile("new.model", pack_archive(header, arrays))).load()
+
+
+def test_heavy_models_get_as_many_workers_as_fit(monkeypatch):
+    monkeypatch.setattr(capacity.os, "sysconf", {"SC_PHYS_PAGES": 4_000_000, "SC_PAGE_SIZE": 4000}.get)
+    monkeypatch.setattr(capacity.shutil, "which", lambda name: None)
+    assert [capacity.torch_workers(size) for size in (0, 600_000_000, 10**10)] == [16, 4, 1]
+    monkeypatch.setattr(capacity.shutil, "which", lambda name: name)
+    assert capacity.torch_workers(0) == 1
 
 
 def test_killing_the_workers_changes_nothing(corpus, start):

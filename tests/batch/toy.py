@@ -33,6 +33,7 @@ class Shout:
     ending: str = "!"
     suffix = ".txt"
     chunk_size = 3
+    most_workers = None
 
     @property
     def identity(self):

@@ -20,12 +20,18 @@ def test_the_starter_trains_scores_and_predicts_offline(command, tmp_path):
 def test_options_reach_the_model(command, tmp_path, reviews_file):
     from proppr_parse import sentiment
 
-    options = "--arch sparse --lambda 0.5 --without dep --graph soft --epochs 1 --seed 7 --set mark-aspect=no"
+    options = "--arch sparse --lambda 0.5 --graph soft --epochs 1 --seed 7 --set mark-aspect=no"
     status, output, _ = command("train", reviews_file, "-o", tmp_path / "m", "--json", *options.split())
     assert status == 0 and json.loads(output)["dev_items"] == 24
     s = sentiment.load(tmp_path / "m").settings
-    assert (s.arch, s.latent_share, s.without, s.graph, s.seed) == ("sparse", 0.5, "dep", "soft", 7)
+    assert (s.arch, s.latent_share, s.graph, s.seed) == ("sparse", 0.5, "soft", 7)
     assert not s.mark_aspect
+
+
+def test_labels_of_0_and_1_get_a_warning(command, tmp_path):
+    (tmp_path / "a.csv").write_text("text,aspect,label\n汤好,汤,1\n汤差,汤,0\n面差,面,0\n", "utf-8")
+    _, _, notices = command("train", tmp_path / "a.csv", "-o", tmp_path / "m", "--epochs", 1)
+    assert "(0 negative, " in notices and "The label 0 means neutral" in notices
 
 
 def test_the_model_never_replaces_its_data(command, reviews_file):
@@ -36,13 +42,14 @@ def test_the_model_never_replaces_its_data(command, reviews_file):
 def test_predict_adds_to_each_line_and_loses_nothing(command, tmp_path, model_file):
     lines = [
         '{"id": 49999999999999999999, "x": 1.10, "text": "屏幕很好，但是电池很差", "aspect": "电池"}',
-        '{"text": "屏幕很好，但是屏幕很差", "aspect": "屏", "start": 0, "end": 1, "polarity": "unsure"}',
+        '{"text": "屏幕很好，但是屏幕很差", "aspect": "屏", "start": 0, "end": 1, "polarity": "unsure", '
+        '"x": [{"polarity": 1e400}], "y": "\\"polarity\\": {"}',
     ]
     (tmp_path / "in.jsonl").write_text("\n\n".join(lines), "utf-8")
     status, output, notices = command("predict", tmp_path / "in.jsonl", "-m", model_file)
     assert status == 0 and output.startswith(lines[0][:-1] + ', "polarity": "negative", "probabilities": {')
     second = json.loads(output.splitlines()[1])
-    assert second["input_polarity"] == "unsure"
+    assert output.splitlines()[1].startswith(lines[1][:-1].replace('"polarity"', '"input_polarity"', 1))
     assert second["polarity"] == max(second["probabilities"], key=second["probabilities"].get)
     assert "inside a token, which was split: 1" in notices
 

@@ -13,6 +13,7 @@ import proppr_parse as pp
 from proppr_parse import sentiment
 from proppr_parse.errors import ModelError
 from proppr_parse.sentiment.classifier import read_classifier
+from proppr_parse.sentiment.items import item_from
 from proppr_parse.sentiment.learning import Epoch, Learner, best_epoch
 
 STORED = Path(__file__).with_name("stored")
@@ -38,6 +39,17 @@ def test_prediction_is_deterministic_and_leaves_chance_alone(classifier, model_f
     assert one.probabilities == two.probabilities and np.array_equal(one.latent, two.latent)
     assert sum(one.probabilities.values()) == pytest.approx(1)
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_python_takes_items_as_files_have_them(classifier, reviews_file):
+    (lone,) = classifier.predict(ITEM | {"start": float("nan"), "polarity": "unsure", 3: None})
+    assert classifier.evaluate([ITEM | {"Label": lone.polarity}]).accuracy == 100
+    assert classifier.evaluate(reviews_file).items == 240
+
+
+def test_a_small_file_is_not_given_up_early(reviews, small):
+    record = sentiment.train(reviews[:10], epochs=6, patience=1, learning_rate=1e-9, **small).training
+    assert len(record["epochs"]) == 6
 
 
 def test_an_item_from_python_is_named_by_its_number(classifier):
@@ -73,9 +85,9 @@ def test_a_checkpoint_is_left_alone_by_other_runs_and_refused_when_damaged(revie
 def test_training_stops_early_and_keeps_the_best_epoch(reviews, small):
     flipped = {"positive": "negative", "negative": "neutral", "neutral": "positive"}
     dev = [item | {"polarity": flipped[item["polarity"]]} for item in reviews[:30]]
-    classifier = sentiment.train(reviews[:80], dev, epochs=30, patience=2, learning_rate=0.02, **small)
+    classifier = sentiment.train(reviews, dev, epochs=30, patience=4, learning_rate=0.02, **small)
     epochs, best = classifier.training["epochs"], classifier.training["best_epoch"]
-    assert len(epochs) == best + 2 < 30
+    assert len(epochs) == best + 4 < 30
     predictions = classifier.predict(dev)
     loss = -np.mean([np.log(p.probabilities[i["polarity"]]) for p, i in zip(predictions, dev, strict=True)])
     assert loss == pytest.approx(epochs[best - 1]["dev_loss"]) and loss != epochs[-1]["dev_loss"]
@@ -115,7 +127,10 @@ def test_a_saved_model_needs_nothing_else(reviews, small, tmp_path, tiny_bert, u
 def test_only_berts_top_layers_learn(reviews, small, tiny_bert):
     network = sentiment.train(reviews[:20], encoder=str(tiny_bert), tuned_layers=1, epochs=1, **small).network
     before = {name: weight.clone() for name, weight in network.state_dict().items()}
-    examples = [p.example for p in sentiment.train(reviews[:20], epochs=1, **small).predict(reviews[:20])]
+    examples = [
+        p.example
+        for p in sentiment.train(reviews[:20], epochs=1, **small).predict(map(item_from, reviews[:20]))
+    ]
     Learner(network, network.encoder.prepare(examples), []).run_epoch()
     changed = {name.split(".")[1] for name, w in network.state_dict().items() if not w.equal(before[name])}
     assert "tuned" in changed and "frozen" not in changed and len(network.encoder.tuned) == 1
@@ -142,6 +157,9 @@ def test_english_trees_can_be_given_without_any_english_parser(small, tmp_path):
         ({"epochs": "3"}, "a value like"),
         ({"epoch": 3}, "did you mean epochs"),
         ({"arch": "dep", "without": "dep"}, "one graph only"),
+        ({"arch": "dep", "latent_share": 0.5}, "this model has one"),
+        ({"encoder": "LSTM"}, "did you mean bilstm"),
+        ({"vectors": "glove.txt"}, "no such file"),
         ({"encoder": "x", "vectors": "y"}, "--vectors is for the BiLSTM"),
         ({"graph": "soft", "trees": "t"}, "arc probabilities"),
     ],
@@ -172,7 +190,10 @@ def test_odd_posts_get_an_answer(name, text):
 
 
 def test_a_stored_checkpoint_still_resumes(reviews, tmp_path):
-    examples = [p.example for p in sentiment.load(STORED / "format-1-bilstm.sentiment").predict(reviews[:8])]
+    examples = [
+        p.example
+        for p in sentiment.load(STORED / "format-1-bilstm.sentiment").predict(map(item_from, reviews[:8]))
+    ]
     network = sentiment.load(STORED / "format-1-bilstm.sentiment").network
     inputs = network.encoder.prepare(examples)
     learner, tasks = Learner(network, inputs, inputs), set()
@@ -195,6 +216,8 @@ def test_a_newer_foreign_or_missing_file_is_refused(tmp_path):
         read_classifier(io.BytesIO(repacked(content, lambda header: header | {"format": 2})), "m")
     with pytest.raises(ModelError, match="not a sentiment-model file"):
         sentiment.load("tests/parser/stored/format-1.model")
+    with pytest.raises(ModelError, match="a sentiment model, not a parser"):
+        pp.load(STORED / "format-1-bilstm.sentiment")
     with pytest.raises(ModelError, match="cannot read: No such file"):
         sentiment.load(tmp_path / "absent")
 

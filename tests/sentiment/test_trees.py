@@ -115,6 +115,13 @@ def test_given_trees_are_matched_by_spelling_across_sentences_and_contractions(t
         source.trees([Item("It is hot", 0, 2, None, "a.csv", 7)])
 
 
+def test_our_own_output_serves_as_given_trees_despite_invisible_characters(parser, tmp_path):
+    items = [item_from({"text": "\u200b屏幕 很好👨\u200d🔧 \u200b", "aspect": "屏幕"})]
+    (tmp_path / "t.conllu").write_text(parser.parse(items[0].text)[0].to_conllu(), "utf-8")
+    (given,), (parsed,) = GivenTrees(tmp_path / "t.conllu").trees(items), ParsedTrees(parser).trees(items)
+    assert (given.spans, given.heads) == (parsed.spans, parsed.heads)
+
+
 def test_english_needs_a_treebank_and_is_trained_once(tmp_path, monkeypatch):
     monkeypatch.setenv("PROPPR_PARSE_DATA", str(tmp_path))
     with pytest.raises(pp.InputError, match="data fetch tweebank-v2"):

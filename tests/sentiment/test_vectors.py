@@ -28,6 +28,7 @@ def test_training_words_and_the_commonest_others_are_kept(tmp_path):
         GLOVE.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         GLOVE.rstrip().encode("gbk"),
         GLOVE.replace(" ", "\t"),
+        (GLOVE * 20).encode() + b"\xe7\x94 1 2 3\n",
         GLOVE + "\u3000 1 2 3\n电\xa01 1 2 3\n",
     ],
 )
