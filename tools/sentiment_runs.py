@@ -29,6 +29,9 @@ SEEDS = (1, 2, 3)
 LAMBDAS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 RESTAURANTS = ("rest14", "rest15", "rest16")
 
+# The larger sets get fewer epochs, for 800 to 1,200 batches each. That saves hours on a CPU.
+_MOST_EPOCHS = {"diaasq": 5, "twitter": 7, "rest14": 11, "lap14": 12}
+
 
 class Run(NamedTuple):
     dataset: str
@@ -49,8 +52,10 @@ class Run(NamedTuple):
         del chosen["dataset"], chosen["bert"]
         if self.bert:
             chosen["encoder"] = CHINESE_BERT if self.dataset == "diaasq" else ENGLISH_BERT
-        if self.dataset == "diaasq":  # its posts are many and long, so these save hours
-            chosen |= {"epochs": 2 if self.bert else 6, "window": 40}
+        else:
+            chosen["epochs"] = _MOST_EPOCHS.get(self.dataset)
+        if self.dataset == "diaasq":  # its posts are long, and BERT's time goes by the character
+            chosen |= {"window": 40, "epochs": 2} if self.bert else {"window": 40}
         return settings_for(**chosen)
 
 

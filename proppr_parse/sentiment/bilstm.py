@@ -19,10 +19,12 @@ _LEARNED_ALONE, _LEARNED_BESIDE_STATIC = 300, 52
 _LEAST_COUNT = 2  # rarer words teach the vector for unknown ones
 
 
-def learned_vocabulary(examples: Iterable[Example]) -> list[str]:
+def learned_vocabulary(examples: Iterable[Example], vectors: StaticVectors | None) -> list[str]:
+    """A word with a static vector of its own learns no other, which would only overfit."""
     posts = {tuple(example.words) for example in examples}
     counts = Counter(part for words in posts for word in words for part in _parts(plain_word(word)))
-    return sorted(part for part, count in counts.items() if count >= _LEAST_COUNT)
+    common = (part for part, count in counts.items() if count >= _LEAST_COUNT)
+    return sorted(part for part in common if vectors is None or len(vectors.rows(part)) != 1)
 
 
 class BiLstm(Encoder):

@@ -68,7 +68,7 @@ class Settings:
     vocabulary: int = 100_000
     tuned_layers: int = 6
     epochs: int = 15
-    patience: int = 3
+    patience: int = 5
     batch_size: int = 32
     learning_rate: float = 3e-3
     encoder_rate: float = 5e-5

@@ -35,7 +35,7 @@ def new_network(train: Sequence[Example], settings: Settings, vectors: StaticVec
 
             encoder = Pretrained(*read_pretrained(settings.encoder), settings)
         else:
-            encoder = BiLstm(learned_vocabulary(train), vectors, settings)
+            encoder = BiLstm(learned_vocabulary(train, vectors), vectors, settings)
         return Network(encoder, settings).to(best_device())
 
 

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 from proppr_parse import InputError
+from proppr_parse.sentiment.bilstm import learned_vocabulary
+from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.items import Item
 from proppr_parse.sentiment.vectors import load_vectors
 
 GLOVE = "Good 9 9 0\nthe 1 0 0\ngood 0 1 0\n. . . 5 5 5\nrare 0 0 1\nrarer 1 1 0\n电 1 0 1\n池 0 1 1\n"
@@ -53,6 +56,13 @@ def test_bad_vectors_are_refused(tmp_path, content, message):
 def test_a_missing_file_is_not_looked_for_online(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         load_vectors(tmp_path / "glove.txt", ["a"], 0)
+
+
+def test_only_repeated_words_without_a_vector_of_their_own_learn_one(tmp_path):
+    posts = [["Good", "电池", "new", "once"], ["good", "电池", "new"]]
+    examples = [Example(Item("x", 0, 1), words, 0, 1, [], []) for words in posts]
+    assert learned_vocabulary(examples, vectors_of(tmp_path, GLOVE)) == ["new", "电池"]
+    assert learned_vocabulary(examples, None) == ["good", "new", "池", "电", "电池"]
 
 
 def test_an_encoder_gives_its_embedding_table(tiny_bert):
