@@ -26,11 +26,18 @@ from proppr_parse.sentiment.vectors import StaticVectors, load_vectors
 ENGLISH_BERT, CHINESE_BERT = "google-bert/bert-base-uncased", "google-bert/bert-base-chinese"
 ENGLISH = ("twitter", "lap14", "rest14", "rest15", "rest16")
 SEEDS = (1, 2, 3)
-LAMBDAS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+LAMBDAS = (0.0, 0.2, 0.5, 0.8, 1.0)
 RESTAURANTS = ("rest14", "rest15", "rest16")
 
-# The larger sets get fewer epochs, for 800 to 1,200 batches each. That saves hours on a CPU.
-_MOST_EPOCHS = {"diaasq": 5, "twitter": 7, "rest14": 11, "lap14": 12}
+# The larger sets depart from the defaults, with BERT or without, to save hours on a CPU.
+_SAVINGS = {
+    ("twitter", False): {"epochs": 6},
+    ("rest14", False): {"epochs": 10},
+    ("lap14", False): {"epochs": 12},
+    ("diaasq", False): {"epochs": 5, "window": 40},
+    ("rest14", True): {"epochs": 3, "tuned_layers": 4},
+    ("diaasq", True): {"epochs": 1, "tuned_layers": 4, "window": 40},
+}
 
 
 class Run(NamedTuple):
@@ -52,10 +59,7 @@ class Run(NamedTuple):
         del chosen["dataset"], chosen["bert"]
         if self.bert:
             chosen["encoder"] = CHINESE_BERT if self.dataset == "diaasq" else ENGLISH_BERT
-        else:
-            chosen["epochs"] = _MOST_EPOCHS.get(self.dataset)
-        if self.dataset == "diaasq":  # its posts are long, and BERT's time goes by the character
-            chosen |= {"window": 40, "epochs": 2} if self.bert else {"window": 40}
+        chosen |= _SAVINGS.get((self.dataset, self.bert), {})
         return settings_for(**chosen)
 
 

@@ -52,6 +52,8 @@ class _Shape(nn.Module):
 
     def forward(self, states: Tensor, present: Tensor, pairs: Tensor) -> Tensor:
         attended, _ = self.attention(states, states, states, key_padding_mask=~present, need_weights=False)
+        # Without this residual all words get one mean context, and the graph comes out uniform.
+        attended = attended + states
         context = self.norm(self.feed_forward(attended) + attended)
         scores = context @ context.mT / context.shape[-1]
 

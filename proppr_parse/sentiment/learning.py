@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _WARM_UP = 0.1
 _LARGEST_GRADIENT = 1.0
+_LARGEST_LATENT_RATE = 3e-4
 _LEAST_STEPS = 100  # on a small file, the first epochs are all alike
 
 Watcher = Callable[[str, int, int], None]  # the task, its steps done, and all its steps
@@ -54,8 +55,14 @@ class Learner:
         self._steps = math.ceil(len(train) / settings.batch_size)
 
         tuned = [weight for name, weight in named if name.startswith("encoder.tuned.")]
-        fresh = [weight for name, weight in named if not name.startswith("encoder.tuned.")]
-        groups: list[dict[str, Any]] = [{"params": fresh, "weight_decay": settings.l2}, {"params": tuned}]
+        # The latent graph's gradients are so faint that L2 would wear it down to a uniform one.
+        latent = [weight for name, weight in named if name.startswith("latent.")]
+        others = [weight for name, weight in named if not name.startswith(("encoder.tuned.", "latent."))]
+        groups: list[dict[str, Any]] = [
+            {"params": others, "weight_decay": settings.l2},
+            {"params": latent},
+            {"params": tuned},
+        ]
         self._optimizer = torch.optim.Adam(groups, fused=True)
 
         device = self._weights[0].device
@@ -93,7 +100,11 @@ class Learner:
         if settings.pretrained:
             last = settings.epochs * self._steps
             pace = min(step / (_WARM_UP * last), (last + 1 - step) / ((1 - _WARM_UP) * last), 1)
-        rates = (settings.learning_rate, settings.encoder_rate)
+        rates = (
+            settings.learning_rate,
+            min(settings.learning_rate, _LARGEST_LATENT_RATE),
+            settings.encoder_rate,
+        )
         for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * pace
 

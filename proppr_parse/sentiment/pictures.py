@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,7 @@ def picture_format(path: FilePath) -> str:
 
 def save_picture(prediction: Prediction, path: FilePath) -> None:
     kind = picture_format(path)
-    chinese = sorted(
-        {font.name for font in font_manager.fontManager.ttflist if _CHINESE_FONTS.search(font.name)}
-    )
+    chinese = _chinese_fonts()
     if kind != "svg" and not chinese and regex.search(r"\p{Han}", prediction.example.item.text):
         log.warning("No Chinese font was found, so words show as boxes. An .svg uses the browser's fonts.")
     # Without parse_math, two dollar signs in a post would start a formula.
@@ -54,6 +53,15 @@ def save_picture(prediction: Prediction, path: FilePath) -> None:
     with matplotlib.rc_context(style), warnings.catch_warnings(), atomic_output(path, binary=True) as stream:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         _figure(prediction).savefig(stream, format=kind, dpi=110)
+
+
+def _chinese_fonts() -> list[str]:
+    """Matplotlib's list of fonts is cached, and lacks any that were installed since."""
+    manager = font_manager.fontManager
+    for file in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+        with suppress(OSError, RuntimeError, NotImplementedError):
+            manager.addfont(file)
+    return sorted({font.name for font in manager.ttflist if _CHINESE_FONTS.search(font.name)})
 
 
 def _figure(prediction: Prediction) -> Figure:

@@ -15,6 +15,8 @@ from proppr_parse.errors import ModelError
 from proppr_parse.sentiment.classifier import read_classifier
 from proppr_parse.sentiment.items import item_from
 from proppr_parse.sentiment.learning import Epoch, Learner, best_epoch
+from proppr_parse.sentiment.settings import settings_for
+from proppr_parse.sentiment.training import new_network
 
 STORED = Path(__file__).with_name("stored")
 ITEM = {"text": "电池很差，但是屏幕很好", "aspect": "屏幕"}
@@ -31,6 +33,23 @@ def interrupt_at(task):
 def test_a_model_learns_which_opinion_belongs_to_which_aspect(classifier):
     asked = [{"text": "音箱很好，但是键盘很差", "aspect": aspect} for aspect in ("音箱", "键盘")]
     assert [prediction.polarity for prediction in classifier.predict(asked)] == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("arch", ["san", "kuma"])
+def test_weight_decay_leaves_the_latent_graph_alone(reviews, small, arch):
+    examples = [
+        p.example
+        for p in sentiment.load(STORED / "format-1-bilstm.sentiment").predict(map(item_from, reviews))
+    ]
+    network = new_network(examples, settings_for(arch=arch, latent_share=0.0, l2=0.1, **small), None)
+    before = {name: weight.clone() for name, weight in network.latent.state_dict().items()}
+    Learner(network, network.encoder.prepare(examples), []).run_epoch()
+    assert all(weight.equal(before[name]) for name, weight in network.latent.state_dict().items())
+
+
+def test_a_trained_latent_graph_is_not_uniform_and_depends_on_the_aspect(classifier):
+    one, other = classifier.predict([ITEM, ITEM | {"aspect": "电池"}])
+    assert one.latent.std() > 0.05 and np.abs(one.latent - other.latent).max() > 0.05
 
 
 def test_prediction_is_deterministic_and_leaves_chance_alone(classifier, model_file):
