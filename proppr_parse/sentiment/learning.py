@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _WARM_UP = 0.1
 _LARGEST_GRADIENT = 1.0
-_LARGEST_LATENT_RATE = 3e-4
+_LARGEST_KUMA_RATE = 3e-4
 _LEAST_STEPS = 100  # on a small file, the first epochs are all alike
 
 Watcher = Callable[[str, int, int], None]  # the task, its steps done, and all its steps
@@ -100,13 +100,14 @@ class Learner:
         if settings.pretrained:
             last = settings.epochs * self._steps
             pace = min(step / (_WARM_UP * last), (last + 1 - step) / ((1 - _WARM_UP) * last), 1)
+        rate = settings.learning_rate
         rates = (
-            settings.learning_rate,
-            min(settings.learning_rate, _LARGEST_LATENT_RATE),
+            rate,
+            min(rate, _LARGEST_KUMA_RATE) if settings.arch == "kuma" else rate,
             settings.encoder_rate,
         )
-        for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
-            group["lr"] = rate * pace
+        for group, full_rate in zip(self._optimizer.param_groups, rates, strict=True):
+            group["lr"] = full_rate * pace
 
         logits = self.network([self.train[index] for index in batch]).logits
         losses = nn.functional.cross_entropy(
