@@ -18,6 +18,8 @@ from sentiment_runs import PARTS, Run, carry_out, result_of
 
 from proppr_parse import InputError
 
+log = logging.getLogger("proppr_parse")
+
 OPTIONAL_PARTS = ("more-bert",)
 
 
@@ -28,7 +30,7 @@ def run_unless_taken(run: Run, folder: Path, vectors: str | None) -> None:
         except BlockingIOError:
             return
         if result_of(run, folder) is None:
-            logging.info("%s", run.name)
+            log.info("%s", run.name)
             carry_out(run, folder, vectors)
 
 
@@ -42,7 +44,8 @@ def main() -> None:
     options.add_argument("--parts", nargs="*", choices=PARTS, default=usual, help="none: only report")
     options.add_argument("--plot", type=Path, metavar="PNG", help="where to draw the plots")
     arguments = options.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    log.setLevel(logging.INFO)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     try:
         for part in arguments.parts:

@@ -39,7 +39,7 @@ class BiLstm(Encoder):
         self.learned = nn.EmbeddingBag(len(vocabulary) + 1, learned)
         nn.init.normal_(self.learned.weight, std=0.1 if vectors is None else 0.01)
         self.aspect_mark = nn.Parameter(torch.randn(learned) * 0.5) if settings.mark_aspect else None
-        size = learned + (0 if vectors is None else vectors.table.shape[1])
+        self.vector_size = size = learned + (0 if vectors is None else vectors.table.shape[1])
         # One bidirectional LSTM would need packed input, whose gradient is quadratic in length on a CPU.
         self.rightward, self.leftward = (nn.LSTM(size, settings.width // 2) for _ in range(2))
 
@@ -55,7 +55,7 @@ class BiLstm(Encoder):
         learned = [self._row_of[part] for part in _parts(word) if part in self._row_of]
         return learned or [0], self.vectors.rows(word) if self.vectors else []
 
-    def forward(self, inputs: Sequence[Input]) -> Tensor:
+    def forward(self, inputs: Sequence[Input], shift: Tensor | None = None) -> Tensor:
         learned, static = zip(*chain.from_iterable(each.encoded for each in inputs), strict=True)
         vectors = self.learned(*self._bags(learned))
         if self.table is not None:
@@ -63,6 +63,8 @@ class BiLstm(Encoder):
             places = torch.arange(len(rows), device=rows.device)
             means = nn.functional.embedding_bag(places, self.table[rows].float(), starts)
             vectors = torch.cat([vectors, means], -1)
+        if shift is not None:
+            vectors = vectors + shift
         if self.training:
             vectors = vectors * self._dropout_mask(vectors)
         if self.aspect_mark is not None:

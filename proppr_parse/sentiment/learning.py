@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from proppr_parse.errors import TrainingError
+from proppr_parse.sentiment.adversary import backpropagate
 from proppr_parse.sentiment.batches import batches_by_size
 from proppr_parse.sentiment.checkpoint import read_checkpoint, write_checkpoint
 from proppr_parse.sentiment.inference import infer, score_predictions
@@ -109,13 +110,12 @@ class Learner:
         for group, full_rate in zip(self._optimizer.param_groups, rates, strict=True):
             group["lr"] = full_rate * pace
 
-        logits = self.network([self.train[index] for index in batch]).logits
-        losses = nn.functional.cross_entropy(
-            logits, self._labels[batch], self._class_weights, reduction="none"
-        )
-        loss = losses.mean()
+        def loss_of(logits: Tensor) -> Tensor:
+            labels = self._labels[batch]
+            return nn.functional.cross_entropy(logits, labels, self._class_weights, reduction="none").mean()
+
         self._optimizer.zero_grad()
-        loss.backward()
+        loss = backpropagate(self.network, [self.train[index] for index in batch], loss_of)
         if not nn.utils.clip_grad_norm_(self._weights, _LARGEST_GRADIENT, foreach=True).isfinite():
             raise TrainingError("training diverged; try a smaller learning_rate")
         self._optimizer.step()
@@ -123,7 +123,7 @@ class Learner:
             share = 1 / max(min(step / 2, settings.averaging * self._steps), 1)
             for average, weight in zip(self._averages, self._weights, strict=True):
                 average.lerp_(weight.detach(), share)
-        return loss.item()
+        return loss
 
     def _record(self, loss: float) -> None:
         with self._averaged():

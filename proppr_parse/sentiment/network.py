@@ -70,8 +70,11 @@ class Network(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.classifier = nn.Linear(width, len(POLARITIES))
 
-    def forward(self, inputs: Sequence[Input]) -> Output:
-        words = self.encoder(inputs)
+    def forward(
+        self, inputs: Sequence[Input], shift: Tensor | None = None, latent: Tensor | None = None
+    ) -> Output:
+        """For adversarial training, `shift` is added to a BiLSTM's word vectors, and `latent` is reused."""
+        words = self.encoder(inputs) if shift is None else self.encoder(inputs, shift)
         examples = [each.example for each in inputs]
         first, stop, lengths = torch.tensor(
             [(example.first, example.stop, len(example.words)) for example in examples], device=words.device
@@ -81,7 +84,8 @@ class Network(nn.Module):
         mask = distance_mask(first, stop, lengths)[:, :, None]
 
         states = words * mask
-        latent = None if self.latent is None else self.latent(states, present)
+        if latent is None and self.latent is not None:
+            latent = self.latent(states, present)
         states = self._convolve(states, mask, _adjacency(examples).to(words.device), latent)
 
         in_aspect = (places >= first[:, None]) & (places < stop[:, None])

@@ -25,6 +25,7 @@ _FOR_PRETRAINED: dict[str, Any] = {
     "learning_rate": 3e-4,
     "dropout": 0.1,
     "word_dropout": 0.0,
+    "adversary": 0.0,
     "balance": 0.25,
     "averaging": 0.0,
 }
@@ -45,6 +46,7 @@ _RANGES = {
     "l2": (0, 1),
     "dropout": (0, 0.95),
     "word_dropout": (0, 0.95),
+    "adversary": (0, 100),
     "balance": (0, 1),
     "averaging": (0, 100),
     "seed": (0, 2**32 - 1),
@@ -75,6 +77,7 @@ class Settings:
     l2: float = 1e-5
     dropout: float = 0.5
     word_dropout: float = 0.1
+    adversary: float = 0.7
     balance: float = 0.5
     averaging: float = 1.0
     seed: int = 1
