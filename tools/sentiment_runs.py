@@ -29,13 +29,13 @@ SEEDS = (1, 2, 3)
 LAMBDAS = (0.0, 0.2, 0.5, 0.8, 1.0)
 RESTAURANTS = ("rest14", "rest15", "rest16")
 
-# The larger sets depart from the defaults, with BERT or without, to save hours on a CPU.
+# The larger sets, with BERT or without, get fewer epochs than the default, to save hours on a CPU.
 _SAVINGS = {
     ("twitter", False): {"epochs": 6},
     ("rest14", False): {"epochs": 10},
     ("lap14", False): {"epochs": 12},
     ("diaasq", False): {"epochs": 5, "window": 40},
-    ("rest14", True): {"epochs": 3, "tuned_layers": 4},
+    ("rest14", True): {"epochs": 3, "tuned_layers": 10},
     ("diaasq", True): {"epochs": 1, "tuned_layers": 4, "window": 40},
 }
 
