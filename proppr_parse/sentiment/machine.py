@@ -1,4 +1,4 @@
-"""Where PyTorch runs, and where its random numbers come from."""
+"""Where PyTorch runs, in what precision, and where its random numbers come from."""
 
 from __future__ import annotations
 
@@ -10,6 +10,15 @@ import torch
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Only hardware counts: emulated bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if not hasattr(torch.cpu, "get_capabilities"):  # older releases cannot tell
+        return False
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @contextmanager

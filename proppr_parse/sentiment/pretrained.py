@@ -16,6 +16,7 @@ from proppr_parse.errors import InputError
 from proppr_parse.neural.hub import load_pretrained, quiet
 from proppr_parse.sentiment.batches import batches_by_size
 from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.machine import has_bfloat16
 from proppr_parse.sentiment.network import Encoder, Input
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.vectors import plain_word
@@ -133,8 +134,10 @@ class Pretrained(Encoder):
         states = pad_sequence([each.encoded.states for each in inputs], batch_first=True).to(device)
         words = pad_sequence([each.encoded.words for each in inputs], True, -2).to(device)
         padding = (words == -2)[:, None, None, :] * torch.finfo(states.dtype).min
-        for layer in self.tuned:
-            states = layer(states, padding)
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.training and has_bfloat16(device)):
+            for layer in self.tuned:
+                states = layer(states, padding)
+        states = states.float()
         places = torch.arange(max(len(each.example.words) for each in inputs), device=device)
         members = (words[:, None, :] == places[:, None]).to(states.dtype)
         return self.projection(members @ states / members.sum(-1, keepdim=True).clamp_min(1))

@@ -15,6 +15,7 @@ from proppr_parse.errors import ModelError
 from proppr_parse.sentiment.classifier import read_classifier
 from proppr_parse.sentiment.items import item_from
 from proppr_parse.sentiment.learning import Epoch, Learner, best_epoch
+from proppr_parse.sentiment.machine import seeded
 from proppr_parse.sentiment.settings import settings_for
 from proppr_parse.sentiment.training import new_network
 
@@ -153,6 +154,23 @@ def test_only_berts_top_layers_learn(reviews, small, tiny_bert):
     Learner(network, network.encoder.prepare(examples), []).run_epoch()
     changed = {name.split(".")[1] for name, w in network.state_dict().items() if not w.equal(before[name])}
     assert "tuned" in changed and "frozen" not in changed and len(network.encoder.tuned) == 1
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_bfloat16_is_for_training_only_and_only_rounds(reviews, small, tiny_bert, monkeypatch, training):
+    classifier = sentiment.train(reviews[:20], encoder=str(tiny_bert), epochs=1, **small)
+    encoder = classifier.network.encoder
+    inputs = encoder.prepare([each.example for each in classifier.predict(reviews[:5])])
+    encoder.train(training)
+
+    def states(bfloat16):
+        monkeypatch.setattr("proppr_parse.sentiment.pretrained.has_bfloat16", lambda device: bfloat16)
+        with seeded(1):
+            return encoder(inputs)
+
+    rounded, exact = states(True), states(False)
+    assert rounded.equal(exact) != training
+    assert (rounded - exact).norm() < 0.03 * exact.norm()  # bfloat16 keeps eight bits
 
 
 def test_english_trees_can_be_given_without_any_english_parser(small, tmp_path):
