@@ -29,13 +29,13 @@ SEEDS = (1, 2, 3)
 LAMBDAS = (0.0, 0.2, 0.5, 0.8, 1.0)
 RESTAURANTS = ("rest14", "rest15", "rest16")
 
-# The larger sets, with BERT or without, get fewer epochs than the default, to save hours on a CPU.
-_SAVINGS = {
+# By set, and whether with BERT. Most save hours on a CPU; Rest14's for BERT were chosen on dev.
+_OTHER_SETTINGS: dict[tuple[str, bool], dict[str, float]] = {
     ("twitter", False): {"epochs": 6},
     ("rest14", False): {"epochs": 10},
     ("lap14", False): {"epochs": 12},
     ("diaasq", False): {"epochs": 5, "window": 40},
-    ("rest14", True): {"epochs": 3, "tuned_layers": 10},
+    ("rest14", True): {"tuned_layers": 12, "encoder_rate": 3e-5, "learning_rate": 1e-4, "averaging": 0.5},
     ("diaasq", True): {"epochs": 1, "tuned_layers": 4, "window": 40},
 }
 
@@ -59,7 +59,7 @@ class Run(NamedTuple):
         del chosen["dataset"], chosen["bert"]
         if self.bert:
             chosen["encoder"] = CHINESE_BERT if self.dataset == "diaasq" else ENGLISH_BERT
-        chosen |= _SAVINGS.get((self.dataset, self.bert), {})
+        chosen |= _OTHER_SETTINGS.get((self.dataset, self.bert), {})
         return settings_for(**chosen)
 
 
