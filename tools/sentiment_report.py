@@ -85,7 +85,7 @@ def draw_plots(folder: Path, path: Path) -> None:
         by_lambda.plot(list(f1), list(f1.values()), "o-", color=colour, label=dataset.capitalize())
     by_lambda.set(title="kumaGCN, one seed", xlabel="λ, the latent graph's share", ylabel="Test macro-F1")
     for axes in (by_distance, by_lambda):
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, loc="center right")
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)
 
