@@ -45,13 +45,10 @@ def answer_on_cluster(
 
 @contextmanager
 def _connection(address: str) -> Iterator[Client]:
-    dask_log = logging.getLogger("distributed.client")
-    level = dask_log.level
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address} ({error})") from None
-    dask_log.setLevel(logging.CRITICAL)  # it would tell of a lost scheduler in tracebacks
     try:
         yield client
     except Exception as error:
@@ -61,7 +58,6 @@ def _connection(address: str) -> Iterator[Client]:
         raise
     finally:
         client.close()
-        dask_log.setLevel(level)
 
 
 def _install(client: Client, job: Job[Any]) -> str:

@@ -59,6 +59,10 @@ def run_batch(
     if not files and sys.stdin.isatty():
         log.warning("Type one post a line, and end with Ctrl-D.")
         jobs = 1  # the model then loads while the user types
+    if cluster is not None:
+        # Dask and its event loop log a lost connection in tracebacks, which we report in a line.
+        # They write to standard error only if the root logger has no handler when Dask is imported.
+        logging.basicConfig(handlers=[logging.NullHandler()])
     with _ending_on_signals(), _progress(output) as watcher:
         run_job(
             job,

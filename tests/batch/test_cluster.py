@@ -64,6 +64,21 @@ def test_a_lost_scheduler_gets_one_line(job, words, start):
     assert (process.stderr.read(), process.wait()) == (f"lost the Dask scheduler at {address}\n", 2)
 
 
+def test_the_command_shows_none_of_the_tracebacks_that_dask_logs(job, words, cluster, start):
+    """Which of them a lost scheduler brings is a matter of timing, so the job logs them all."""
+    loggers = [
+        "distributed.batched",
+        "distributed.client",
+        "distributed.core",
+        "tornado.application",
+        "asyncio",
+    ]
+    expected = words(60, {line: f"log to {name}" for line, name in enumerate(loggers, 40)})
+    written, said = start(f"shout in.txt --cluster {cluster.scheduler_address}").communicate()
+    assert written == expected
+    assert [line.split(":")[0] for line in said.splitlines()] == ["letters", "Done"]
+
+
 def test_an_absent_scheduler_is_named(job, words, monkeypatch):
     words(3)
     monkeypatch.setattr(dask_workers, "_SECONDS_TO_CONNECT", 0.3)

@@ -40,6 +40,8 @@ class Shout:
         return Identity("shout", self.model, {"ending": self.ending})
 
     def size_of(self, value):
+        if value.startswith("log to "):  # here, and not in a worker
+            logging.getLogger(value.split()[-1]).error("a closed socket", exc_info=OSError())
         return 1
 
     def read(self, source):
