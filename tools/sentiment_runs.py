@@ -31,9 +31,7 @@ RESTAURANTS = ("rest14", "rest15", "rest16")
 
 # By set, and whether with BERT. Most save hours on a CPU; Rest14's for BERT were chosen on dev.
 _OTHER_SETTINGS: dict[tuple[str, bool], dict[str, float]] = {
-    ("twitter", False): {"epochs": 6},
     ("rest14", False): {"epochs": 10},
-    ("lap14", False): {"epochs": 12},
     ("diaasq", False): {"epochs": 5, "window": 40},
     ("rest14", True): {"tuned_layers": 12, "encoder_rate": 3e-5, "learning_rate": 1e-4, "averaging": 0.5},
     ("diaasq", True): {"epochs": 1, "tuned_layers": 4, "window": 40},
