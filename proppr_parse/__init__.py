@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from proppr_parse.errors import InputError
+from proppr_parse import aliases
+from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:
-    from proppr_parse.files import FilePath
     from proppr_parse.parser.pipeline import Parser
+    from proppr_parse.support.files import FilePath
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "load", "train"]
+
+sys.meta_path.insert(0, aliases.Finder())
 
 
 def load(path: FilePath | None = None, *, user_dict: FilePath | Iterable[str] | None = None) -> Parser:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from proppr_parse.resources import TREEBANK
+from proppr_parse.support.resources import TREEBANK
 
 TOOL = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "tutorial.py"))
 PAGE = TOOL["PAGE"].read_text(encoding="utf-8")

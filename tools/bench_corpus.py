@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import psutil
 
-from proppr_parse.files import read_lines
+from proppr_parse.support.files import read_lines
 
 SECONDS_BETWEEN_SAMPLES = 0.25
 TIME_ALLOWANCE, MOST_MEMORY, LEAST_SPEED_UP = 1.1, 1.2, 1.7

@@ -26,9 +26,9 @@ import proppr_parse
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import installed_split
 from proppr_parse.corpus.inputs import read_input
-from proppr_parse.corpus.scoring import score
-from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.parser.pipeline import Parser
+from proppr_parse.trees.scoring import score
+from proppr_parse.trees.sentence import Sentence
 
 COPIES, ROUNDS = 20, 5
 SLOW = "neural.ppr"  # timed once, on one copy

@@ -9,7 +9,7 @@ from functools import partial
 
 from sentiment_runs import examples_of, vectors_for
 
-from proppr_parse.neural.one_thread import torch_threads
+from proppr_parse.encoders.threads import torch_threads
 from proppr_parse.sentiment.classifier import Classifier
 from proppr_parse.sentiment.learning import Learner
 from proppr_parse.sentiment.settings import ARCHITECTURES, Settings

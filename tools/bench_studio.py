@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from proppr_parse import resources
 from proppr_parse.corpus.datasets import installed_split
-from proppr_parse.engine.settings import thread_count
+from proppr_parse.support import resources
+from proppr_parse.support.threads import thread_count
 
 TARGET_SECONDS = 5
 POLL_SECONDS = 0.15

@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 
 import proppr_parse
-from proppr_parse import resources
 from proppr_parse.corpus.datasets import installed_split
 from proppr_parse.parser.model import SHIPPED
+from proppr_parse.support import resources
 
 LARGEST_BYTES = 10_000_000
 

@@ -18,18 +18,19 @@ from typing import Any
 
 import numpy as np
 
-from proppr_parse import InputError, resources
-from proppr_parse.corpus.bootstrap import interval
+from proppr_parse import InputError
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import installed_split
-from proppr_parse.corpus.scoring import score
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.files import atomic_output
 from proppr_parse.logic.ablation import without
+from proppr_parse.measure.experiment import Experiment
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.training import fit_model
 from proppr_parse.parser.training_data import choose_treebank
-from proppr_parse.studio.experiment import Experiment
+from proppr_parse.support import resources
+from proppr_parse.support.files import atomic_output
+from proppr_parse.trees.bootstrap import interval
+from proppr_parse.trees.scoring import score
+from proppr_parse.trees.sentence import Sentence
 
 # Dev and test UAS from Wang, Kong, Mazaitis and Cohen (2014), on their own split.
 PAPER = {

@@ -11,7 +11,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from proppr_parse.files import atomic_output
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.classifier import Classifier
 from proppr_parse.sentiment.examples import Example, make_examples
@@ -22,6 +21,7 @@ from proppr_parse.sentiment.splits import read_split
 from proppr_parse.sentiment.training import fit_classifier
 from proppr_parse.sentiment.trees import ParsedTrees
 from proppr_parse.sentiment.vectors import StaticVectors, load_vectors
+from proppr_parse.support.files import atomic_output
 
 ENGLISH_BERT, CHINESE_BERT = "google-bert/bert-base-uncased", "google-bert/bert-base-chinese"
 ENGLISH = ("twitter", "lap14", "rest14", "rest15", "rest16")

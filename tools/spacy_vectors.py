@@ -6,7 +6,7 @@ import argparse
 
 import spacy
 
-from proppr_parse.files import atomic_output
+from proppr_parse.support.files import atomic_output
 
 
 def main() -> None:

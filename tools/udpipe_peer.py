@@ -10,8 +10,8 @@ from typing import Any
 
 from ufal import udpipe
 
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.files import atomic_output, cache_folder
+from proppr_parse.support.files import atomic_output, cache_folder
+from proppr_parse.trees.sentence import Sentence, Token
 
 _TOKENIZER = "epochs=30"
 _TAGGER = "use_lemma=0;provide_lemma=0;use_feats=0;provide_feats=0"

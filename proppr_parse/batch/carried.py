@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import display_name
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import display_name
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 # A record's other fields, and bad records, cost memory though they add nothing to the work.
 _MOST_CHARACTERS = 1 << 21

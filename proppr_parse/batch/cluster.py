@@ -19,7 +19,7 @@ import proppr_parse
 from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.worker import Answer, NoticeRelay, Worker
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -17,10 +17,10 @@ from proppr_parse.batch.job import Job
 from proppr_parse.batch.manifest import MANIFEST, SHARD_LOG, Manifest, ShardEntry, read_shard_log, sha256_of
 from proppr_parse.batch.results import RECORDS, Result, write
 from proppr_parse.batch.sources import Source
-from proppr_parse.errors import InputError
-from proppr_parse.files import atomic_output, cannot_write, display_name
-from proppr_parse.os_names import as_text
-from proppr_parse.tally import Tally
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import atomic_output, cannot_write, display_name
+from proppr_parse.support.os_names import as_text
+from proppr_parse.support.tally import Tally
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 
 from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.records import Record, Reject, Value
-from proppr_parse.errors import InputError
-from proppr_parse.tally import Tally
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.tally import Tally
 
 
 class Identity(NamedTuple):

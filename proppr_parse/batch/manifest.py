@@ -15,9 +15,9 @@ from typing import Any
 from proppr_parse import __version__
 from proppr_parse.batch.chunks import Position
 from proppr_parse.batch.job import Identity
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, atomic_output, cannot_write
-from proppr_parse.tally import Tally
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, atomic_output, cannot_write
+from proppr_parse.support.tally import Tally
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

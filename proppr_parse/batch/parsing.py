@@ -13,13 +13,13 @@ from proppr_parse.batch.capacity import torch_workers
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.job import Identity, Outcome, isolating_faults
 from proppr_parse.batch.sources import Source
-from proppr_parse.corpus.batching import size_of
 from proppr_parse.corpus.inputs import input_records
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.engine.settings import require_choice
 from proppr_parse.parser import batches, notices
-from proppr_parse.tally import Tally
+from proppr_parse.support.checks import require_choice
+from proppr_parse.support.tally import Tally
+from proppr_parse.trees.batching import size_of
+from proppr_parse.trees.sentence import Sentence
 
 if TYPE_CHECKING:
     from proppr_parse.parser.pipeline import Parser

@@ -25,8 +25,8 @@ from joblib.externals.loky.backend import get_context, resource_tracker
 from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.worker import ATTEMPTS, Answer, NoticeRelay, Worker
-from proppr_parse.errors import InputError
-from proppr_parse.threads import ordered_map
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.threads import ordered_map
 
 log = logging.getLogger(__name__)
 

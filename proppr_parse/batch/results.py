@@ -9,10 +9,10 @@ from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.manifest import json_line
 from proppr_parse.batch.worker import Answer
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.errors import InputError
-from proppr_parse.files import DISK_FULL, FilePath, cannot_write
-from proppr_parse.os_names import as_text
-from proppr_parse.tally import Tally
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import DISK_FULL, FilePath, cannot_write
+from proppr_parse.support.os_names import as_text
+from proppr_parse.support.tally import Tally
 
 RECORDS = "records"
 REJECTED = "rejected"

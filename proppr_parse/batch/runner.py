@@ -22,10 +22,11 @@ from proppr_parse.batch.results import RECORDS, REJECTED, Result, results_of, wr
 from proppr_parse.batch.sources import Source, find_files
 from proppr_parse.batch.worker import Answer, Worker
 from proppr_parse.corpus.inputs import input_labels
-from proppr_parse.engine.settings import require, thread_count
-from proppr_parse.errors import InputError
-from proppr_parse.files import atomic_output, check_writable, is_same_file
-from proppr_parse.tally import Tally
+from proppr_parse.support.checks import require
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import atomic_output, check_writable, is_same_file
+from proppr_parse.support.tally import Tally
+from proppr_parse.support.threads import thread_count
 
 log = logging.getLogger(__name__)
 

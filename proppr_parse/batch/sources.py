@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from proppr_parse.corpus.lines import line_records
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 
 class Source(NamedTuple):

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from proppr_parse.batch.job import Job
-from proppr_parse.errors import InputError
-from proppr_parse.tally import Tally
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.tally import Tally
 
 ATTEMPTS = 3
 """How many workers may die on one chunk."""

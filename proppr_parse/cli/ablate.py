@@ -14,8 +14,8 @@ from proppr_parse.cli.compare import span
 from proppr_parse.cli.tables import table
 
 if TYPE_CHECKING:
-    from proppr_parse.studio.ablation import Ablation
-from proppr_parse.os_names import as_text
+    from proppr_parse.measure.ablation import Ablation
+from proppr_parse.support.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -43,9 +43,9 @@ def ablate(
     as_json: options.Json = False,
 ) -> None:
     """Train once without each rule, and show how the dev UAS changes."""
+    from proppr_parse.measure import ablation
+    from proppr_parse.measure.experiment import Experiment
     from proppr_parse.parser.training_data import choose_treebank
-    from proppr_parse.studio import ablation
-    from proppr_parse.studio.experiment import Experiment
 
     experiment = Experiment.load(rules, config, options.flags(other, facts=facts, seed=seed), encoding, jobs)
     if only_list:

@@ -13,14 +13,14 @@ from typer import Argument, Option
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.coverage_report import describe_coverage, describe_overlap
 from proppr_parse.cli.tables import counted
-from proppr_parse.errors import InputError, RuleErrors
+from proppr_parse.support.errors import InputError, RuleErrors
 
 if TYPE_CHECKING:
     from proppr_parse.logic.syntax import Program
     from proppr_parse.logic.warnings import RuleWarning
-    from proppr_parse.studio.coverage import Coverage
-    from proppr_parse.studio.experiment import Experiment
-    from proppr_parse.studio.overlap import Overlap
+    from proppr_parse.measure.coverage import Coverage
+    from proppr_parse.measure.experiment import Experiment
+    from proppr_parse.measure.overlap import Overlap
 
 
 @dataclass
@@ -73,7 +73,7 @@ def check(
         if not for_parser:
             found = _check_engine_program(rules, facts or [], queries, encoding)
         elif on_trees:
-            from proppr_parse.studio.experiment import Experiment
+            from proppr_parse.measure.experiment import Experiment
 
             found = _check_on_trees(
                 Experiment.load(rules, config, flags, encoding, jobs), train, dev, encoding
@@ -93,10 +93,10 @@ def check(
 def _check_on_trees(
     experiment: Experiment, train: list[str] | None, dev: str | None, encoding: str | None
 ) -> _Findings:
+    from proppr_parse.measure.coverage import measure_coverage
+    from proppr_parse.measure.overlap import measure_overlap
     from proppr_parse.parser.training_data import choose_treebank
     from proppr_parse.parser.warnings import parser_warnings
-    from proppr_parse.studio.coverage import measure_coverage
-    from proppr_parse.studio.overlap import measure_overlap
 
     treebank = choose_treebank(train or (), dev, experiment.settings, encoding)
     with options.progress(epochs=False) as watcher:

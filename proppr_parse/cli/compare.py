@@ -12,11 +12,11 @@ from typer import Argument, Option
 import proppr_parse
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.tables import counted, table
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
 
 if TYPE_CHECKING:
-    from proppr_parse.studio.comparison import Comparison, Group
+    from proppr_parse.measure.comparison import Comparison, Group
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def compare(
     from pathlib import Path
 
     from proppr_parse.corpus.conll import read_treebank
-    from proppr_parse.studio import comparison
+    from proppr_parse.measure import comparison
 
     parsers = [
         proppr_parse.load(None if name == SHIPPED and not Path(name).exists() else name)

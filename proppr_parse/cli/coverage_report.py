@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from proppr_parse.cli.tables import counted, table
 
 if TYPE_CHECKING:
-    from proppr_parse.studio.coverage import Coverage, Lost, QueryCoverage
-    from proppr_parse.studio.overlap import Overlap
+    from proppr_parse.measure.coverage import Coverage, Lost, QueryCoverage
+    from proppr_parse.measure.overlap import Overlap
 
 _TAG_PAIRS_SHOWN = 8
 

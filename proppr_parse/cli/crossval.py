@@ -11,10 +11,10 @@ from typer import Option
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.compare import TAG_PAIRS_SHOWN, describe_comparison
 from proppr_parse.cli.tables import counted, table
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:
-    from proppr_parse.studio.cross_validation import CrossValidation
+    from proppr_parse.measure.cross_validation import CrossValidation
 
 
 def crossval(
@@ -33,10 +33,10 @@ def crossval(
     as_json: options.Json = False,
 ) -> None:
     """Score rules on the training trees, each parsed by a model that was trained without it."""
+    from proppr_parse.measure.comparison import compare
+    from proppr_parse.measure.cross_validation import cross_validate
+    from proppr_parse.measure.experiment import Experiment
     from proppr_parse.parser.training_data import choose_treebank
-    from proppr_parse.studio.comparison import compare
-    from proppr_parse.studio.cross_validation import cross_validate
-    from proppr_parse.studio.experiment import Experiment
 
     flags = options.flags(other, facts=facts, seed=seed)
     experiment = Experiment.load(rules, config, flags, encoding, jobs)

@@ -14,8 +14,8 @@ import typer
 from typer import Argument, Option
 
 from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk
-from proppr_parse.errors import InputError
-from proppr_parse.files import check_writable
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import check_writable
 
 if TYPE_CHECKING:
     from proppr_parse.engine import Engine, Params

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 
 def evaluate(
@@ -21,8 +21,8 @@ def evaluate(
 ) -> None:
     """Score predicted trees against gold ones, even where their words differ."""
     from proppr_parse.corpus.conll import read_treebank
-    from proppr_parse.corpus.scoring import score
-    from proppr_parse.files import display_name
+    from proppr_parse.support.files import display_name
+    from proppr_parse.trees.scoring import score
 
     if gold == predicted == "-":
         raise InputError("only one of GOLD and PREDICTED can be standard input")

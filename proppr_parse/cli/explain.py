@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 import proppr_parse
-from proppr_parse.engine.settings import require_choice
-from proppr_parse.errors import InputError
-from proppr_parse.os_names import as_text
+from proppr_parse.support.checks import require_choice
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def explain(
     ] = None,
 ) -> None:
     """Show why a token got its head, or why not another."""
-    from proppr_parse.files import atomic_output, check_writable, read_text
+    from proppr_parse.support.files import atomic_output, check_writable, read_text
 
     require_choice("--input", kind, ("text", "tokens"))
     check_writable(html)
@@ -46,7 +46,7 @@ def explain(
     if any("\ud800" <= char <= "\udfff" for char in text):
         raise InputError("TEXT is not in this terminal's encoding; give - and pipe it in")
 
-    from proppr_parse.studio.explain import explain
+    from proppr_parse.explain.explainer import explain
 
     parser = proppr_parse.load(model, user_dict=user_dict)
     post = text.split() if kind == "tokens" else text

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.tables import table
-from proppr_parse.os_names import as_text
+from proppr_parse.support.os_names import as_text
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +39,8 @@ def features(
     as_json: options.Json = False,
 ) -> None:
     """List the strongest features that a model has learned, with the rules that make them."""
+    from proppr_parse.explain.features import strongest_features
     from proppr_parse.parser.model import SHIPPED, load_model
-    from proppr_parse.studio.features import strongest_features
 
     found = strongest_features(
         load_model(SHIPPED if model is None else model),

@@ -9,11 +9,11 @@ from typer import Argument, Option
 
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.tables import counted
-from proppr_parse.errors import InputError
-from proppr_parse.files import atomic_output, check_writable, display_name
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import atomic_output, check_writable, display_name
 
 if TYPE_CHECKING:
-    from proppr_parse.corpus.sentence import Sentence
+    from proppr_parse.trees.sentence import Sentence
 
 log = logging.getLogger(__name__)
 

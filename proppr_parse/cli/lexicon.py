@@ -13,7 +13,7 @@ import proppr_parse
 from proppr_parse.cli.training_options import Encoding, refuse_to_replace
 
 if TYPE_CHECKING:
-    from proppr_parse.corpus.sentence import Sentence
+    from proppr_parse.trees.sentence import Sentence
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def lexicon(
 ) -> None:
     """Learn word classes from unlabelled posts, as a lexicon for rules to read."""
     from proppr_parse.corpus.inputs import read_inputs
-    from proppr_parse.files import atomic_output, check_writable
+    from proppr_parse.support.files import atomic_output, check_writable
     from proppr_parse.text.usage import learn_usage
     from proppr_parse.text.word_classes import UNLISTED, dictionary_tags
 

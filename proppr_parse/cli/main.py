@@ -32,8 +32,8 @@ from proppr_parse.cli import (
     train,
 )
 from proppr_parse.cli.standard_output import discard_pending_output
-from proppr_parse.errors import InputError
-from proppr_parse.files import DISK_FULL
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import DISK_FULL
 
 app = typer.Typer(
     add_completion=False,

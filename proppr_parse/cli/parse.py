@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from proppr_parse import resources
 from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.cli.batch_options import Cluster, Files, Jobs, Output, Rejects, ShardSize, run_batch
-from proppr_parse.os_names import as_text
+from proppr_parse.support import resources
+from proppr_parse.support.os_names import as_text
 
 
 def parse(

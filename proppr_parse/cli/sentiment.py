@@ -15,8 +15,8 @@ from proppr_parse import sentiment
 from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.cli import batch_options as batch
 from proppr_parse.cli import training_options as options
-from proppr_parse.errors import InputError
 from proppr_parse.sentiment.extra import require_extra
+from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:
     from proppr_parse.sentiment.learning import Watcher
@@ -160,10 +160,10 @@ def draw(
 ) -> None:
     """Draw one prediction: the tree, the latent graph and the attention."""
     require_extra()
-    from proppr_parse.files import check_writable
-    from proppr_parse.os_names import as_text
     from proppr_parse.sentiment.items import item_from
     from proppr_parse.sentiment.pictures import picture_format, save_picture
+    from proppr_parse.support.files import check_writable
+    from proppr_parse.support.os_names import as_text
 
     item = item_from({"text": as_text(text), "aspect": as_text(aspect), "start": start})
     picture_format(output)

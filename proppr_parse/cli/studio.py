@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 

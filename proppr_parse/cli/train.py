@@ -11,9 +11,9 @@ from typing import Annotated
 
 import typer
 
-from proppr_parse import resources
 from proppr_parse.cli import training_options as options
-from proppr_parse.errors import InputError
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +42,8 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Learn the weights of a rule file from a treebank, and save the model."""
-    from proppr_parse.files import check_writable
     from proppr_parse.parser.training import train_model
+    from proppr_parse.support.files import check_writable
 
     started = time.perf_counter()
     output = output or f"{Path(rules).stem}.model"
@@ -78,7 +78,7 @@ def init(
     folder: Annotated[str, typer.Argument(metavar="[DIR]", help="Gets a folder named rules.")] = ".",
 ) -> None:
     """Copy the shipped rules into DIR/rules, to edit. Files that are there already are kept."""
-    from proppr_parse.files import atomic_output
+    from proppr_parse.support.files import atomic_output
 
     target = Path(folder, "rules")
     shipped = (file for pattern in ("*.ppr", "*.yaml", "*.tsv*") for file in resources.RULES.rglob(pattern))

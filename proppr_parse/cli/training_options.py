@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import is_same_file
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import is_same_file
 
 if TYPE_CHECKING:
     from proppr_parse.parser.training import Progress, Watcher

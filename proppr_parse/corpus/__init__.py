@@ -1,1 +1,1 @@
-"""Sentences and trees, their files, the public data sets, and scoring."""
+"""Reading and writing users' files, and the public data sets."""

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from proppr_parse.corpus.conll_output import KNOWN_COMMENT
-from proppr_parse.corpus.escapes import unescape, unescape_id
+from proppr_parse.corpus.limits import LONGEST_LINE
 from proppr_parse.corpus.lines import KEPT_OF_TOO_LONG, BadLine, corpus_lines
 from proppr_parse.corpus.records import Record, Reject, set_aside, values_of
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.corpus.surface import misc_values, rebuild_text, spaced_tokens
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
-from proppr_parse.limits import LONGEST_LINE
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.trees.conll_output import KNOWN_COMMENT
+from proppr_parse.trees.escapes import unescape, unescape_id
+from proppr_parse.trees.sentence import Sentence, Token
+from proppr_parse.trees.surface import misc_values, rebuild_text, spaced_tokens
 
 __all__ = ["conll_records", "read_conll", "read_treebank", "rebuild_text"]
 

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from proppr_parse.errors import InputError, did_you_mean
-from proppr_parse.files import atomic_output, cache_folder, check_writable, read_text
-from proppr_parse.resources import TREEBANK
+from proppr_parse.support.errors import InputError, did_you_mean
+from proppr_parse.support.files import atomic_output, cache_folder, check_writable, read_text
+from proppr_parse.support.resources import TREEBANK
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from proppr_parse.errors import InputError, did_you_mean
+from proppr_parse.support.errors import InputError, did_you_mean
 
 # The first of these that a file has is its text field, unless the user names another.
 TEXT_FIELDS = (

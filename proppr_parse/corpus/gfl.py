@@ -9,9 +9,9 @@ from pathlib import Path
 
 from proppr_parse.corpus.gfl_notation import Words, read_annotation
 from proppr_parse.corpus.gfl_trees import ROOT, only_tree
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name, read_lines
+from proppr_parse.trees.sentence import Sentence, Token
 
 _KNOWN_HEADING = re.compile(r"[%％]\s*(?P<name>POS\s+TEXT|TEXT|ANNO|ID)(?:\s+(?P<rest>.*))?", re.IGNORECASE)
 _OTHER_HEADING = re.compile(r"[%％]\s*[A-Z]{2,}\b.*")

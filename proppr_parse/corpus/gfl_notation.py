@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedToken
 
-from proppr_parse.errors import InputError, did_you_mean
+from proppr_parse.support.errors import InputError, did_you_mean
 
 _GRAMMAR = """
 ?line: fragments | coordination | anaphora

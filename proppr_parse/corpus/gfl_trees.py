@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from proppr_parse.corpus.gfl_notation import Annotation, Fudge, Node
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 ROOT = -1
 _MOST_CHOICES = 20_000

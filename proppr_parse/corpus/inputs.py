@@ -13,15 +13,15 @@ from pathlib import PurePath
 from proppr_parse.corpus import fields
 from proppr_parse.corpus.conll import conll_records
 from proppr_parse.corpus.json_lines import read_json_lines
+from proppr_parse.corpus.limits import LONGEST_POST, post_too_long
 from proppr_parse.corpus.lines import BadLine, corpus_lines
 from proppr_parse.corpus.records import Record, Reject, values_of
 from proppr_parse.corpus.seen_ids import SeenIds
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.corpus.tables import read_table
-from proppr_parse.errors import InputError, did_you_mean
-from proppr_parse.files import FilePath, display_name
-from proppr_parse.limits import LONGEST_POST, post_too_long
-from proppr_parse.os_names import as_text
+from proppr_parse.support.errors import InputError, did_you_mean
+from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.support.os_names import as_text
+from proppr_parse.trees.sentence import Sentence, Token
 
 log = logging.getLogger(__name__)
 

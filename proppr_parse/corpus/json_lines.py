@@ -12,8 +12,8 @@ from proppr_parse.corpus import records
 from proppr_parse.corpus.fields import ReadRecord, choose_field
 from proppr_parse.corpus.lines import line_records
 from proppr_parse.corpus.records import Reject, set_aside
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath
 
 _OPENING = 100
 # Numbers stay as they are spelled, so that long ids lose no digits.

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from proppr_parse.corpus.limits import LONGEST_LINE
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.errors import InputError
-from proppr_parse.files import DamagedArchive, FilePath, display_name, read_pieces, split_lines
-from proppr_parse.limits import LONGEST_LINE
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import DamagedArchive, FilePath, display_name, read_pieces, split_lines
 
 KEPT_OF_TOO_LONG = 1000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 Value = TypeVar("Value")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 
 class SeenIds:

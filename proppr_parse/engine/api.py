@@ -22,13 +22,14 @@ from proppr_parse.engine.graphs import GraphStore
 from proppr_parse.engine.metrics import Metrics, mean_metrics
 from proppr_parse.engine.prover import Answers, Prover
 from proppr_parse.engine.results import Result, results_of
-from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk, thread_count
+from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk
 from proppr_parse.engine.training import printed, train, training_function
 from proppr_parse.engine.weights import EdgeFunction, Weights
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, atomic_output
 from proppr_parse.logic.loader import load_program, parse_program
 from proppr_parse.logic.syntax import Program
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, atomic_output
+from proppr_parse.support.threads import thread_count
 
 log = logging.getLogger(__name__)
 

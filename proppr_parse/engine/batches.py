@@ -14,8 +14,8 @@ from proppr_parse.engine.formats.examples import GIVEN, Batch
 from proppr_parse.engine.hashing import kernel_array
 from proppr_parse.engine.prover import Answers, Grounding, Problem, Prover
 from proppr_parse.engine.weights import Weights
-from proppr_parse.errors import InputError
 from proppr_parse.logic.values import MISSING
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 

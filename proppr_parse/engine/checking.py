@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from proppr_parse.engine.formats.examples import Examples, read_examples
-from proppr_parse.errors import InputError, RuleErrors
 from proppr_parse.logic.checker import check_program, unknown_predicate
 from proppr_parse.logic.compiler import Compiler, Pattern, visible_relations
 from proppr_parse.logic.relations import Relations
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import Symbols
+from proppr_parse.support.errors import InputError, RuleErrors
 
 
 def check_queries(

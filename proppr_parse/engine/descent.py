@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from proppr_parse.engine import gradient, intrinsics, record
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 # A feature's row in the optimiser's state. A negative SQUARES fixes the weight.
 WEIGHT, SQUARES, PENALISED_UNTIL, STATE_SIZE = 0, 1, 2, 4

@@ -15,9 +15,9 @@ from proppr_parse.engine.formats.printing import Speller
 from proppr_parse.engine.formats.solutions import Solved, read_solutions
 from proppr_parse.engine.metrics import Metrics, mean_metrics, query_metrics
 from proppr_parse.engine.prover import Answers
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
 from proppr_parse.logic.values import Symbols
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
 
 # Java may number a query's variables in another way.
 _PRINTED_VARIABLE = re.compile(r"(?<=[(,])X[0-9]+(?=[,)])|\.$")

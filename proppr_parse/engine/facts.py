@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from proppr_parse.engine import hashing
-from proppr_parse.errors import InputError
 from proppr_parse.logic.relations import SEQUENCE_SOURCE, Stored
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import LARGEST_WEIGHT, FeatureName, Symbols
+from proppr_parse.support.errors import InputError
 
 
 class TableIndex(NamedTuple):

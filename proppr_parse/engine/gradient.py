@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from proppr_parse.engine import record, strength
-from proppr_parse.jit import inline
+from proppr_parse.support.jit import inline
 
 NORMALIZED, POSNEG = range(2)
 

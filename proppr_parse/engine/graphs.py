@@ -12,10 +12,10 @@ import numpy as np
 
 from proppr_parse.engine import hashing, record
 from proppr_parse.engine.prover import Grounding, Problem
-from proppr_parse.engine.settings import require
-from proppr_parse.errors import InputError
-from proppr_parse.jit import int64, kernel
 from proppr_parse.logic.values import Symbols
+from proppr_parse.support.checks import require
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.jit import int64, kernel
 
 # Features are numbered in runs of this many from one lane, so that no two lanes share a cache line.
 _RUN = 16

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from proppr_parse.engine import intrinsics
-from proppr_parse.jit import inline, int64, kernel
+from proppr_parse.support.jit import inline, int64, kernel
 
 SEED = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

@@ -8,9 +8,9 @@ import numpy as np
 
 from proppr_parse.engine import hashing, weight_table
 from proppr_parse.engine import layout as at
-from proppr_parse.jit import inline, int64
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
+from proppr_parse.support.jit import inline, int64
 
 # Masking an index tells the compiler that it is not negative, which spares a test at each use.
 _INDEX = 0x7FFFFFFF

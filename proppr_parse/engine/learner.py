@@ -11,10 +11,11 @@ import numpy as np
 
 from proppr_parse.engine import descent, gradient, record
 from proppr_parse.engine.graphs import HAS_RIGHT, ONLY_WRONG, GraphStore
-from proppr_parse.engine.settings import LOSSES, Learning, thread_count
+from proppr_parse.engine.settings import LOSSES, Learning
 from proppr_parse.engine.weights import Weights, encode_names, name_keys, stack_names
-from proppr_parse.errors import TrainingError
 from proppr_parse.logic.values import RESTART, TRUE_LOOP, FeatureName
+from proppr_parse.support.errors import TrainingError
+from proppr_parse.support.threads import thread_count
 
 _EXAMPLES_IN_PROBE = 256
 _FIXED = -1.0

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from proppr_parse.engine.formats import ranking
-from proppr_parse.errors import InputError
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.jit import inline, kernel
 
 log = logging.getLogger(__name__)
 

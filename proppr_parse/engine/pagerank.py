@@ -17,9 +17,9 @@ import numpy as np
 
 from proppr_parse.engine import interpreter, recording, strength, weight_table
 from proppr_parse.engine import layout as at
-from proppr_parse.jit import inline, int64, kernel
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
+from proppr_parse.support.jit import inline, int64, kernel
 
 _INDEX = 0x7FFFFFFF
 

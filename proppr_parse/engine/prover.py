@@ -15,15 +15,15 @@ from proppr_parse.engine.buffers import OUTPUTS, Buffers
 from proppr_parse.engine.facts import Facts, Table, TableIndex
 from proppr_parse.engine.hashing import kernel_array
 from proppr_parse.engine.sequences import Sequences
-from proppr_parse.engine.settings import Walk, thread_count
+from proppr_parse.engine.settings import Walk
 from proppr_parse.engine.weights import Weights, encode_names, name_keys
-from proppr_parse.errors import InputError
 from proppr_parse.logic.checker import check_program, unknown_predicate
 from proppr_parse.logic.compiler import Compiler, Pattern
 from proppr_parse.logic.relations import Relations, Stored
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import FIRST_ITEM, MISSING
-from proppr_parse.threads import ordered_map
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.threads import ordered_map, thread_count
 
 Result = TypeVar("Result")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.jit import inline, int64
+from proppr_parse.support.jit import inline, int64
 
 # Features fall into lanes by their key. Each lane's weights are updated by one thread at a time.
 LANES = 16

@@ -6,8 +6,8 @@ import numpy as np
 
 from proppr_parse.engine import hashing, interpreter, record
 from proppr_parse.engine import layout as at
-from proppr_parse.jit import inline, int64
 from proppr_parse.logic import opcodes as op
+from proppr_parse.support.jit import inline, int64
 
 _UNUSED = -1
 

@@ -10,8 +10,8 @@ from proppr_parse.engine.formats import ranking
 from proppr_parse.engine.formats.examples import Batch
 from proppr_parse.engine.prover import Answers
 from proppr_parse.engine.weights import decode_names
-from proppr_parse.errors import InputError
 from proppr_parse.logic.values import Symbols, format_atom
+from proppr_parse.support.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)

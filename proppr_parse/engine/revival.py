@@ -6,7 +6,7 @@ import numpy as np
 
 from proppr_parse.engine import record
 from proppr_parse.engine.graphs import NO_LABEL, GraphStore
-from proppr_parse.jit import kernel
+from proppr_parse.support.jit import kernel
 
 
 def revived(values: np.ndarray, graphs: GraphStore, floor: float) -> np.ndarray:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import os
-from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.checks import require, require_choice
+from proppr_parse.support.errors import InputError
 
 
 class Squash(IntEnum):
@@ -93,20 +92,3 @@ class Learning:
         require("margin", self.margin, 0 <= self.margin <= 50, "from 0 to 50")
         require_choice("loss", self.loss, LOSSES)
         require_choice("optimizer", self.optimizer, OPTIMIZERS)
-
-
-def require(name: str, value: object, holds: bool, wanted: str) -> None:
-    if not holds:
-        raise InputError(f"{name} must be {wanted}, not {value}")
-
-
-def require_choice(name: str, value: str, choices: Collection[str]) -> None:
-    require(name, repr(value), value in choices, f"one of {', '.join(choices)}")
-
-
-def thread_count(jobs: int | None) -> int:
-    """`jobs`, or else the number of cores that this process may use."""
-    if jobs is not None:
-        require("jobs", jobs, jobs > 0, "above 0")
-        return jobs
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

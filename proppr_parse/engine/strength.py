@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from proppr_parse.engine import settings
-from proppr_parse.jit import inline
+from proppr_parse.support.jit import inline
 
 _RELU, _TANH, _EXP, _CLIPEXP, _SIGMOID, _TANH1, _LRELU, _LINEAR = map(int, settings.Squash)
 _LARGEST_EXPONENT = 300.0

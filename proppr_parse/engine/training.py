@@ -13,9 +13,9 @@ from proppr_parse.engine.learner import Learner
 from proppr_parse.engine.revival import revived
 from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk
 from proppr_parse.engine.weights import EdgeFunction, Weights
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath
 from proppr_parse.logic.values import Symbols
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath
 
 log = logging.getLogger(__name__)
 

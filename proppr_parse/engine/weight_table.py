@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from proppr_parse.engine import hashing, intrinsics
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 _BUCKET = 8  # words
 _INDEX = 0x7FFFFFFF

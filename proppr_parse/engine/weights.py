@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from proppr_parse.engine import hashing, weight_table
-from proppr_parse.engine.settings import Squash, require
+from proppr_parse.engine.settings import Squash
 from proppr_parse.logic.values import MISSING, FeatureName, Symbols
+from proppr_parse.support.checks import require
 
 
 @dataclass(frozen=True)

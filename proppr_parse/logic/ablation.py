@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from proppr_parse.errors import InputError, RuleErrors, did_you_mean
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.logic.reader import Unreadable, read_statements
 from proppr_parse.logic.syntax import Clause, Place, Program, Signature
 from proppr_parse.logic.writer import write_statement
+from proppr_parse.support.errors import InputError, RuleErrors, did_you_mean
 
 _RULE_NAME = re.compile(r"(?P<name>.+?)(?:/(?P<arity>[0-9]{1,6}))?(?::(?P<ordinal>[0-9]{1,6}))?", re.DOTALL)
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from proppr_parse.errors import InputError
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import NO_FEATURES, RESTART, TRUE_LOOP, FeatureName, Symbols
+from proppr_parse.support.errors import InputError
 
 
 class Index(NamedTuple):

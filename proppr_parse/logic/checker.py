@@ -6,11 +6,11 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 
-from proppr_parse.errors import InputError, RuleErrors
 from proppr_parse.logic.compiler import Compiler, Pattern, visible_relations
 from proppr_parse.logic.relations import ColumnAt, CountBetween, Relation, Relations, Stored, Test, Within
 from proppr_parse.logic.syntax import Atom, Clause, Program, Signature, variables_of
 from proppr_parse.logic.values import Symbols, is_integer, number_in
+from proppr_parse.support.errors import InputError, RuleErrors
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from proppr_parse.errors import InputError
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.assembler import Assembler, Label
 from proppr_parse.logic.lookups import Lookup, matches_once, register_of
@@ -20,6 +19,7 @@ from proppr_parse.logic.relations import AFTER_LAST, BEFORE_FIRST, TESTS, Gap, R
 from proppr_parse.logic.states import JOIN, Bindings, Bound, Call, Free, State, Value, chosen_in, resolve
 from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Place, Program, Signature, Term, Variable
 from proppr_parse.logic.values import BUILTIN, Symbols
+from proppr_parse.support.errors import InputError
 
 _LONGEST_EDGE = 400
 # Effort counts steps and shapes, and the goals that wait at each. These allow a few seconds' worth.

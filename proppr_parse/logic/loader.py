@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import display_name, read_text
 from proppr_parse.logic.reader import read_statements
 from proppr_parse.logic.syntax import Clause, Include, Program
-from proppr_parse.os_names import as_file_name, as_text
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import display_name, read_text
+from proppr_parse.support.os_names import as_file_name, as_text
 
 # Gives a file's text, and its name for messages, from its name relative to the first file.
 _Opener = Callable[[str], tuple[str, str]]

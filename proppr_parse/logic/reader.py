@@ -12,8 +12,8 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, Tree, UnexpectedInput, UnexpectedToken, v_args
 
-from proppr_parse.errors import InputError
 from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Include, Place, Term, Variable
+from proppr_parse.support.errors import InputError
 
 _GRAMMAR = r"""
 start: clause | include

@@ -9,7 +9,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 
 class Place(NamedTuple):

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from proppr_parse.errors import InputError, did_you_mean
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.logic.syntax import Clause, Place, Program
 from proppr_parse.logic.warnings import NAMES, RuleWarning
+from proppr_parse.support.errors import InputError, did_you_mean
 
 _COMMENT = re.compile(r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^%])*+%+\s*""")
 _WAIVER = re.compile(r"allow(?P<whole_file>-file)?\s*[:：]\s*(?P<names>[\w-]+(?:\s*[,，]\s*[\w-]+)*)")

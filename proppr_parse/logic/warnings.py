@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from proppr_parse.errors import InputError, did_you_mean
 from proppr_parse.logic.relations import Gap, Relations
 from proppr_parse.logic.syntax import Atom, Clause, Place, Program, Signature, Term, variables_of
+from proppr_parse.support.errors import InputError, did_you_mean
 
 # docs/workbench.md describes each. Those in the last row need a treebank.
 NAMES = (

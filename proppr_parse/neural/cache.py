@@ -8,7 +8,7 @@ import numpy as np
 
 from proppr_parse import __version__
 from proppr_parse.neural.stored import FORMAT_VERSION
-from proppr_parse.parser.cache import Value, cached_value
+from proppr_parse.support.cache import Value, cached_value
 
 Arrays = dict[str, np.ndarray]
 

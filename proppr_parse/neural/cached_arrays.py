@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from proppr_parse.errors import TrainingError
 from proppr_parse.neural.cache import Arrays
 from proppr_parse.neural.encoder import Encoder, Encoding
-from proppr_parse.parser.trees import Arcs
+from proppr_parse.support.errors import TrainingError
+from proppr_parse.trees.arcs import Arcs
 
 
 def read_arcs(arrays: Arrays, lengths: Sequence[int]) -> list[Arcs]:

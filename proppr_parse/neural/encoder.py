@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from proppr_parse.errors import InputError
-from proppr_parse.neural.hub import load_pretrained
-from proppr_parse.neural.one_thread import one_thread
-from proppr_parse.neural.windows import cut_windows
+from proppr_parse.encoders.hub import load_pretrained
+from proppr_parse.encoders.threads import one_thread
+from proppr_parse.encoders.windows import cut_windows
+from proppr_parse.support.errors import InputError
 from proppr_parse.text.normalize import normalize
 
 _MOST_SUBWORDS = 512

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from proppr_parse.neural.marginals import head_probabilities
+from proppr_parse.encoders.threads import one_thread
 from proppr_parse.neural.network import ArcNetwork, Window, padded
-from proppr_parse.neural.one_thread import one_thread
+from proppr_parse.trees.marginals import head_probabilities
 
 _BATCH = 16
 _DECAY = 0.3

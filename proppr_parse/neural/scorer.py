@@ -8,15 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.errors import InputError, ModelError
+from proppr_parse.encoders.threads import one_thread
+from proppr_parse.encoders.windows import join_windows
 from proppr_parse.neural.encoder import Encoder, Encoding
-from proppr_parse.neural.marginals import head_probabilities
 from proppr_parse.neural.network import ArcNetwork, Window, padded, windows_of
-from proppr_parse.neural.one_thread import one_thread
 from proppr_parse.neural.stored import StoredScorer
-from proppr_parse.neural.windows import join_windows
-from proppr_parse.parser.trees import Arcs
+from proppr_parse.support.errors import InputError, ModelError
+from proppr_parse.trees.arcs import Arcs
+from proppr_parse.trees.marginals import head_probabilities
+from proppr_parse.trees.sentence import Sentence
 
 ENCODER_VARIABLE = "PROPPR_PARSE_ENCODER"
 

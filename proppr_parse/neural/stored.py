@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from proppr_parse.errors import ModelError
+from proppr_parse.support.errors import ModelError
 
 # Raise this when the encoding or the network changes: older weights would then mean something else.
 FORMAT_VERSION = 1

@@ -10,9 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.engine.settings import thread_count
-from proppr_parse.errors import TrainingError
 from proppr_parse.neural.cache import Arrays, cached_as
 from proppr_parse.neural.cached_arrays import read_arcs, read_encodings
 from proppr_parse.neural.encoder import Encoder, Encoding
@@ -21,8 +18,10 @@ from proppr_parse.neural.network import ArcNetwork, Window, windows_of
 from proppr_parse.neural.scorer import Scorer, likely_arcs, tags_of
 from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser.settings import Settings
-from proppr_parse.parser.trees import Arcs, is_projective
-from proppr_parse.threads import ordered_map
+from proppr_parse.support.errors import TrainingError
+from proppr_parse.support.threads import ordered_map, thread_count
+from proppr_parse.trees.arcs import Arcs, is_projective
+from proppr_parse.trees.sentence import Sentence
 
 log = logging.getLogger(__name__)
 

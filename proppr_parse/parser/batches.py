@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from proppr_parse.engine.settings import require, require_choice
 from proppr_parse.parser.settings import ROOTS
+from proppr_parse.support.checks import require, require_choice
 
 DECODERS = ("tree", "greedy")
 

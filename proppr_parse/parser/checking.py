@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from proppr_parse import resources
-from proppr_parse.errors import InputError, RuleErrors, did_you_mean
-from proppr_parse.files import FilePath
 from proppr_parse.logic.checker import check_program
 from proppr_parse.logic.compiler import Pattern
 from proppr_parse.logic.loader import load_program
@@ -15,6 +12,9 @@ from proppr_parse.logic.relations import Relations
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.lexicons import lexicon_files, lexicon_relations
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError, RuleErrors, did_you_mean
+from proppr_parse.support.files import FilePath
 
 
 def find_rules(path: FilePath) -> Path:

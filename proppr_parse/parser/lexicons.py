@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from proppr_parse import resources
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, read_lines
 from proppr_parse.logic.relations import Relation, Relations, Stored
 from proppr_parse.logic.syntax import Program, Signature
-from proppr_parse.os_names import as_text
 from proppr_parse.parser.predicates import BUILT_IN
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, read_lines
+from proppr_parse.support.os_names import as_text
 from proppr_parse.text.normalize import normalize
 
 if TYPE_CHECKING:

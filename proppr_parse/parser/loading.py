@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from proppr_parse.errors import ModelError, RuleErrors
-from proppr_parse.files import FilePath
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.predicates import RELATION
+from proppr_parse.support.errors import ModelError, RuleErrors
+from proppr_parse.support.files import FilePath
 
 
 def parser_of(model: Model, path: FilePath) -> Parser:

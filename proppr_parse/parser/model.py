@@ -15,17 +15,18 @@ from typing import Any
 
 import numpy as np
 
-from proppr_parse import __version__, resources
+from proppr_parse import __version__
 from proppr_parse.engine.facts import Facts, Table
 from proppr_parse.engine.settings import Squash
 from proppr_parse.engine.weights import EdgeFunction, Weights
-from proppr_parse.errors import InputError, ModelError
-from proppr_parse.files import FilePath, atomic_output
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, LARGEST_WEIGHT, Symbols, is_integer
 from proppr_parse.neural.stored import StoredScorer
-from proppr_parse.os_names import as_text
 from proppr_parse.parser.settings import Settings, settings_from
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError, ModelError
+from proppr_parse.support.files import FilePath, atomic_output
+from proppr_parse.support.os_names import as_text
 from proppr_parse.text.analyzer import Analyzer
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 
 from proppr_parse.parser.predicates import MOST_WORDS
-from proppr_parse.tally import Tally
+from proppr_parse.support.tally import Tally
 
 log = logging.getLogger(__name__)
 

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.engine import layout
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.prover import Problem, Prover
 from proppr_parse.engine.sequences import item_values
 from proppr_parse.engine.weights import Weights
-from proppr_parse.errors import InputError
 from proppr_parse.logic.relations import Stored
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import FIRST_ITEM, MISSING, BatchSymbols
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser import tree_facts, trees
+from proppr_parse.parser import tree_facts
 from proppr_parse.parser.checking import built_ins_used, check_rules, queries_of
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.settings import Settings
-from proppr_parse.parser.trees import Arcs
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.arcs import ANY_TREE, GREEDY, NO_HEAD, PROJECTIVE, Arcs, choose_heads
+from proppr_parse.trees.sentence import Sentence
 
 
 class Batch:
@@ -102,12 +102,10 @@ class Passes:
     def heads(
         self, batch: Batch, arcs: Arcs, *, greedy: bool = False, roots: str | None = None
     ) -> np.ndarray:
-        method = trees.GREEDY if greedy else trees.PROJECTIVE if self.projective else trees.ANY_TREE
+        method = GREEDY if greedy else PROJECTIVE if self.projective else ANY_TREE
         many_roots = (roots or self.settings.roots) == "many"
-        heads = trees.choose_heads(
-            batch.facts.lengths, arcs, method, batch.forbidden, batch.forced, many_roots
-        )
-        if heads.min(initial=0) == trees.NO_HEAD:
+        heads = choose_heads(batch.facts.lengths, arcs, method, batch.forbidden, batch.forced, many_roots)
+        if heads.min(initial=0) == NO_HEAD:
             raise _fault_of(batch.sentence_of(int(heads.argmin())), "has no tree that obeys forbid and force")
         return heads
 

@@ -13,26 +13,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.corpus.batching import in_batches
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.engine.settings import thread_count
-from proppr_parse.errors import InputError, ModelError
-from proppr_parse.files import FilePath
-from proppr_parse.limits import LONGEST_POST, post_too_long
+from proppr_parse.corpus.limits import LONGEST_POST, post_too_long
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.neural.extra import require_extra
-from proppr_parse.neural.facts import add_neural_facts
 from proppr_parse.parser import notices
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.batches import BATCH_SIZE, ENCODER_BATCH_SIZE, check_options
 from proppr_parse.parser.batches import DECODERS as DECODERS
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes
-from proppr_parse.parser.trees import Arcs
-from proppr_parse.tally import Tally
+from proppr_parse.parser.scorer_facts import add_neural_facts
+from proppr_parse.support.errors import InputError, ModelError
+from proppr_parse.support.files import FilePath
+from proppr_parse.support.tally import Tally
+from proppr_parse.support.threads import ordered_map, thread_count
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.text.splitting import split_sentences
-from proppr_parse.threads import ordered_map
+from proppr_parse.trees.arcs import Arcs
+from proppr_parse.trees.batching import in_batches
+from proppr_parse.trees.sentence import Sentence, Token
 
 Post = str | Sequence[str] | Sentence
 

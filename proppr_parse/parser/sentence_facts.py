@@ -8,7 +8,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from proppr_parse.corpus.sentence import Token
 from proppr_parse.engine.facts import Table
 from proppr_parse.engine.sequences import Sequences, item_values
 from proppr_parse.logic.syntax import Signature
@@ -16,6 +15,7 @@ from proppr_parse.logic.values import ZERO, Symbols
 from proppr_parse.parser.predicates import BUILT_IN, ROOT, Field
 from proppr_parse.text.normalize import normalize, plain_english
 from proppr_parse.text.word_classes import dictionary_tags
+from proppr_parse.trees.sentence import Token
 
 Words = Sequence[Sequence[Token]]
 

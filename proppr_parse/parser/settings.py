@@ -10,10 +10,11 @@ from typing import Any
 
 import yaml
 
-from proppr_parse.engine.settings import Learning, Squash, Walk, require, require_choice
-from proppr_parse.errors import InputError, did_you_mean
-from proppr_parse.files import FilePath, read_text
-from proppr_parse.os_names import as_file_name
+from proppr_parse.engine.settings import Learning, Squash, Walk
+from proppr_parse.support.checks import require, require_choice
+from proppr_parse.support.errors import InputError, did_you_mean
+from proppr_parse.support.files import FilePath, read_text
+from proppr_parse.support.os_names import as_file_name
 
 FORMAT_VERSION = 1
 SHARED_FILE = "settings.yaml"

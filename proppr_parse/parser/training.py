@@ -9,25 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.engine import layout
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.graphs import HAS_RIGHT, GraphStore
 from proppr_parse.engine.learner import Learner
 from proppr_parse.engine.weights import Weights
-from proppr_parse.errors import TrainingError
-from proppr_parse.files import FilePath
 from proppr_parse.logic.relations import SEQUENCE_SOURCE
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import BUILTIN, FIRST_ITEM, RESTART, TRUE_LOOP
 from proppr_parse.neural.extra import require_extra
-from proppr_parse.neural.facts import add_neural_facts
 from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.model import Model, edge_function
 from proppr_parse.parser.passes import Batch, Passes, note_problems
+from proppr_parse.parser.scorer_facts import add_neural_facts
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.training_data import (
     HELD_OUT_EVERY,
@@ -38,8 +35,11 @@ from proppr_parse.parser.training_data import (
     hold_out,
     split_fold,
 )
-from proppr_parse.parser.trees import Arcs, is_projective
+from proppr_parse.support.errors import TrainingError
+from proppr_parse.support.files import FilePath
 from proppr_parse.text.analyzer import Analyzer
+from proppr_parse.trees.arcs import Arcs, is_projective
+from proppr_parse.trees.sentence import Sentence, Token
 
 log = logging.getLogger(__name__)
 

@@ -9,18 +9,19 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from proppr_parse import __version__, resources
+from proppr_parse import __version__
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import find_dataset, installed_split
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
-from proppr_parse.parser.cache import Value, cached_value
 from proppr_parse.parser.settings import Settings
+from proppr_parse.support import resources
+from proppr_parse.support.cache import Value, cached_value
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.text import analyzer as text
 from proppr_parse.text.languages import language_of
 from proppr_parse.text.stored import Arrays
 from proppr_parse.text.tagsets import UPOS
+from proppr_parse.trees.sentence import Sentence
 
 log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from proppr_parse.engine.sequences import item_values
-from proppr_parse.jit import inline, kernel
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO
 from proppr_parse.parser.predicates import SHORTLIST, Field
 from proppr_parse.parser.sentence_facts import SentenceFacts
-from proppr_parse.parser.trees import Arcs
+from proppr_parse.support.jit import inline, kernel
+from proppr_parse.trees.arcs import Arcs
 
 KINSHIPS = ("other", "head", "grandparent", "ancestor", "sibling", "child", "descendant")
 _OTHER, _HEAD, _GRANDPARENT, _ANCESTOR, _SIBLING, _CHILD, _DESCENDANT = range(len(KINSHIPS))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from proppr_parse.errors import did_you_mean
 from proppr_parse.logic import relations as rel
 from proppr_parse.logic.compiler import visible_relations
 from proppr_parse.logic.syntax import Atom, Program, Signature
 from proppr_parse.logic.warnings import RuleWarning, find_warnings
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import queries_of
+from proppr_parse.support.errors import did_you_mean
 from proppr_parse.text.normalize import normalize
 
 _VALUE_ARGUMENT: dict[type, int] = {

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from proppr_parse.errors import InputError
 from proppr_parse.sentiment.extra import require_extra
 from proppr_parse.sentiment.items import POLARITIES, Item
+from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:
-    from proppr_parse.files import FilePath
     from proppr_parse.parser.pipeline import Parser
     from proppr_parse.sentiment.classifier import Classifier
     from proppr_parse.sentiment.learning import Watcher
     from proppr_parse.sentiment.readers import Items
+    from proppr_parse.support.files import FilePath
 
 __all__ = ["POLARITIES", "Item", "load", "read", "train"]
 
 
 def read(source: FilePath, split: str | None = None, encoding: str | None = None) -> list[Item]:
     """The labelled items of a file, or of a split of a named data set: by default, test."""
-    from proppr_parse.engine.settings import require_choice
     from proppr_parse.sentiment.readers import read_items
     from proppr_parse.sentiment.splits import SPLITS, dataset_named, read_split
+    from proppr_parse.support.checks import require_choice
 
     require_choice("split", split or "test", SPLITS)
     if name := dataset_named(source):
@@ -58,8 +58,8 @@ def train(
     Any setting may be given by name: `train("rest16", arch="dep")`. With `output`, the model is saved there,
     and a run that was interrupted resumes.
     """
-    from proppr_parse.files import check_writable
     from proppr_parse.sentiment.settings import settings_for
+    from proppr_parse.support.files import check_writable
 
     require_extra()
     chosen = settings_for(**settings)

@@ -12,8 +12,8 @@ import safetensors.torch
 from torch import Tensor
 
 from proppr_parse import __version__
-from proppr_parse.errors import InputError, ModelError
-from proppr_parse.files import FilePath
+from proppr_parse.support.errors import InputError, ModelError
+from proppr_parse.support.files import FilePath
 
 FORMAT_VERSION = 1
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from torch import Tensor
 
-from proppr_parse.files import atomic_output
 from proppr_parse.sentiment.archive import Archive, blaming, read_archive, write_archive
+from proppr_parse.support.files import atomic_output
 
 _KIND = "checkpoint"
 

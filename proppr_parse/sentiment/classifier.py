@@ -8,9 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, atomic_output
-from proppr_parse.neural.one_thread import one_thread
+from proppr_parse.encoders.threads import one_thread
 from proppr_parse.parser.loading import parser_of
 from proppr_parse.parser.model import model_from_bytes
 from proppr_parse.parser.pipeline import Parser
@@ -25,6 +23,8 @@ from proppr_parse.sentiment.scores import Scores
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource, user_dictionary
 from proppr_parse.sentiment.vectors import StaticVectors
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, atomic_output
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_text
 from proppr_parse.sentiment.items import Item
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name, read_text
 
 _POLARITIES = {"pos": "positive", "neg": "negative"}  # neu, doubt and amb are neutral
 

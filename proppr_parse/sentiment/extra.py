@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 _LIBRARIES = ("torch", "safetensors", "entmax", "transformers", "matplotlib")
 

@@ -7,8 +7,6 @@ from collections import Counter
 from os import PathLike
 
 import proppr_parse
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.examples import Example
 from proppr_parse.sentiment.items import POLARITIES, Item
@@ -18,6 +16,8 @@ from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.splits import STARTER, dataset_named, hold_out, read_split
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource
 from proppr_parse.sentiment.vectors import StaticVectors, load_vectors, names_an_encoder
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath
 
 log = logging.getLogger(__name__)
 

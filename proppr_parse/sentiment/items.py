@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from proppr_parse.corpus.fields import loose_name
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 POLARITIES = ("negative", "neutral", "positive")
 

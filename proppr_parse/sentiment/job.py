@@ -18,12 +18,12 @@ from proppr_parse.batch.job import Identity, Outcome, isolating_faults
 from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.json_lines import json_object
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.errors import InputError
 from proppr_parse.sentiment.examples import CHANGES, count_changes, make_examples
 from proppr_parse.sentiment.extra import require_extra
 from proppr_parse.sentiment.items import Item, item_from
 from proppr_parse.sentiment.readers import usual_names
-from proppr_parse.tally import Tally
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.tally import Tally
 
 if TYPE_CHECKING:
     from proppr_parse.sentiment.classifier import Classifier

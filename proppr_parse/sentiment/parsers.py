@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import proppr_parse
-from proppr_parse import resources
 from proppr_parse.corpus.datasets import installed_split
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError
-from proppr_parse.files import cache_folder
 from proppr_parse.parser.pipeline import Parser
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import cache_folder
 from proppr_parse.text.languages import CHINESE, language_of
+from proppr_parse.trees.sentence import Sentence, Token
 
 log = logging.getLogger(__name__)
 

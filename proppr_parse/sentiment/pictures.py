@@ -17,10 +17,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Rectangle
 from matplotlib.path import Path as Curve
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, atomic_output
 from proppr_parse.sentiment.examples import Example
 from proppr_parse.sentiment.inference import Prediction
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, atomic_output
 
 log = logging.getLogger(__name__)
 

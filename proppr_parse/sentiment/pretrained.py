@@ -12,14 +12,14 @@ from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from proppr_parse.errors import InputError
-from proppr_parse.neural.hub import load_pretrained, quiet
+from proppr_parse.encoders.hub import load_pretrained, quiet
 from proppr_parse.sentiment.batches import batches_by_size
 from proppr_parse.sentiment.examples import Example
 from proppr_parse.sentiment.machine import has_bfloat16
 from proppr_parse.sentiment.network import Encoder, Input
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.vectors import plain_word
+from proppr_parse.support.errors import InputError
 
 # Their layers are plain functions of the layer below, so the untuned ones can be run once and kept.
 _LAYERS_OF = {

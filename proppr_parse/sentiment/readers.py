@@ -13,9 +13,9 @@ from proppr_parse.corpus.json_lines import json_object
 from proppr_parse.corpus.lines import line_records
 from proppr_parse.corpus.records import Reject
 from proppr_parse.corpus.tables import read_rows
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
 from proppr_parse.sentiment.items import Item, item_from, require_labels
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
 
 Items = Iterable[Item | Mapping[str, object]]
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
-from proppr_parse.engine.settings import require, require_choice
-from proppr_parse.errors import InputError, did_you_mean
+from proppr_parse.support.checks import require, require_choice
+from proppr_parse.support.errors import InputError, did_you_mean
 
 ARCHITECTURES = ("dep", "san", "sparse", "kuma")
 GRAPHS = ("tree", "soft", "chain", "random")

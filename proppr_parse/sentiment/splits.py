@@ -8,12 +8,12 @@ from collections import Counter
 from pathlib import Path
 
 from proppr_parse.corpus.datasets import datasets, installed_split
-from proppr_parse.errors import InputError, did_you_mean
-from proppr_parse.files import FilePath
-from proppr_parse.resources import TREEBANK
 from proppr_parse.sentiment.diaasq import read_diaasq
 from proppr_parse.sentiment.items import Item
 from proppr_parse.sentiment.readers import read_items
+from proppr_parse.support.errors import InputError, did_you_mean
+from proppr_parse.support.files import FilePath
+from proppr_parse.support.resources import TREEBANK
 
 SPLITS = ("train", "dev", "test")
 STARTER = "starter"

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from proppr_parse.files import FilePath
-from proppr_parse.neural.one_thread import torch_threads
+from proppr_parse.encoders.threads import torch_threads
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.bilstm import BiLstm, learned_vocabulary
 from proppr_parse.sentiment.classifier import Classifier
@@ -21,6 +20,7 @@ from proppr_parse.sentiment.machine import best_device, seeded
 from proppr_parse.sentiment.network import Encoder, Input, Network
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.vectors import StaticVectors
+from proppr_parse.support.files import FilePath
 
 log = logging.getLogger(__name__)
 

@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from proppr_parse.corpus.alignment import visible_part
-from proppr_parse.corpus.batching import in_batches
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.corpus.surface import surface_tokens
-from proppr_parse.engine.settings import thread_count
-from proppr_parse.files import FilePath, display_name
 from proppr_parse.parser.batches import BATCH_SIZE
-from proppr_parse.parser.cache import cached_value
 from proppr_parse.sentiment.items import Item
-from proppr_parse.threads import ordered_map
+from proppr_parse.support.cache import cached_value
+from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.support.threads import ordered_map, thread_count
+from proppr_parse.trees.alignment import visible_part
+from proppr_parse.trees.batching import in_batches
+from proppr_parse.trees.sentence import Sentence
+from proppr_parse.trees.surface import surface_tokens
 
 if TYPE_CHECKING:
     from proppr_parse.parser.pipeline import Parser

@@ -13,8 +13,8 @@ import regex
 from tokenizers import Tokenizer
 
 from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.text.normalize import normalize, plain_english
 
 log = logging.getLogger(__name__)

@@ -1,1 +1,1 @@
-"""The rule author's workbench: explanations, measurements, pictures and the local page."""
+"""The local page on which rules are edited and trees corrected."""

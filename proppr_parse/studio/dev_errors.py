@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from proppr_parse.corpus.drawing import draw_tree
-from proppr_parse.engine.settings import require_choice
 from proppr_parse.studio.workbench import Run
+from proppr_parse.support.checks import require_choice
+from proppr_parse.trees.drawing import draw_tree
 
 PAGE_SIZE = 10
 _VIEWS = ("wrong", "broken", "fixed")

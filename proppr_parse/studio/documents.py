@@ -9,8 +9,8 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import atomic_output, read_text
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import atomic_output, read_text
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _MARKED = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")

@@ -9,15 +9,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from proppr_parse import resources
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, check_writable
+from proppr_parse.explain.wording import token_name
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.studio.documents import is_installed, open_document
-from proppr_parse.studio.wording import token_name
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, check_writable
 from proppr_parse.text.punctuation import attach_asides
+from proppr_parse.trees.sentence import Sentence, Token
 
 
 class OwnTrees:

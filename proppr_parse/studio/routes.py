@@ -7,18 +7,18 @@ from typing import Any, TypeVar
 
 from flask import Blueprint, Response, current_app, request
 
-from proppr_parse.corpus.drawing import draw_tree
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.errors import InputError
+from proppr_parse.explain.explainer import explain
+from proppr_parse.explain.page import as_fragment
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.pipeline import Post
 from proppr_parse.studio.dev_errors import error_page
 from proppr_parse.studio.documents import ChangedMeanwhile
-from proppr_parse.studio.explain import explain
 from proppr_parse.studio.own_trees import treebank_form, why_no_tree, with_heads
-from proppr_parse.studio.page import as_fragment
 from proppr_parse.studio.rule_files import Edit, faults_of
 from proppr_parse.studio.workbench import Run, Workbench
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.drawing import draw_tree
+from proppr_parse.trees.sentence import Sentence
 
 Json = dict[str, Any]
 Value = TypeVar("Value")

@@ -7,10 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from proppr_parse import resources
 from proppr_parse.engine.facts import Facts
-from proppr_parse.errors import InputError, RuleErrors
-from proppr_parse.files import FilePath
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.logic.syntax import Program
 from proppr_parse.logic.waivers import unwaived
@@ -20,6 +17,9 @@ from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.warnings import parser_warnings
 from proppr_parse.studio.documents import ChangedMeanwhile, Document, is_installed, open_document
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError, RuleErrors
+from proppr_parse.support.files import FilePath
 
 _SHIPPED = (
     "This is a shipped file, so it is read-only here. `proppr-parse init` makes copies for you to edit."

@@ -8,14 +8,15 @@ import threading
 from contextlib import suppress
 from typing import Self
 
-from flask import Flask, Response
+from flask import Flask, Response, send_file
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from proppr_parse.errors import InputError
+from proppr_parse.explain.page import STYLE
 from proppr_parse.studio.guard import guard
 from proppr_parse.studio.routes import api
 from proppr_parse.studio.workbench import Workbench
+from proppr_parse.support.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 2**24
@@ -31,6 +32,10 @@ def make_app(bench: Workbench, key: str) -> Flask:
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("studio.html")
+
+    @app.get("/static/explanation.css")
+    def explanation_style() -> Response:
+        return send_file(STYLE)
 
     @app.after_request
     def name_scripts(response: Response) -> Response:

@@ -6,8 +6,8 @@ import logging
 import threading
 from collections.abc import Callable
 
-from proppr_parse.errors import InputError
 from proppr_parse.parser.training import Progress, Watcher
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath
 from proppr_parse.parser.checking import check_rules
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.settings import Settings
@@ -19,6 +16,9 @@ from proppr_parse.parser.training_data import HELD_OUT_EVERY, Treebank, choose_t
 from proppr_parse.studio.own_trees import OwnTrees
 from proppr_parse.studio.rule_files import RuleFiles
 from proppr_parse.studio.training_thread import Training
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath
+from proppr_parse.trees.sentence import Sentence
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from proppr_parse.corpus.batching import in_batches
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError, ModelError
-from proppr_parse.files import FilePath
+from proppr_parse.support.errors import InputError, ModelError
+from proppr_parse.support.files import FilePath
 from proppr_parse.text.english_scanner import JOINTS, learn_joints
 from proppr_parse.text.kinds import KINDS, WORD_KINDS
 from proppr_parse.text.languages import CHINESE, ENGLISH, LANGUAGES, Language, language_of
@@ -23,6 +21,8 @@ from proppr_parse.text.tagger import Tagger
 from proppr_parse.text.tagsets import TAGS_OF_KIND, UPOS
 from proppr_parse.text.tokenizer import tokenize, tokenize_english, training_runs
 from proppr_parse.text.user_words import UserWords, read_entries
+from proppr_parse.trees.batching import in_batches
+from proppr_parse.trees.sentence import Sentence, Token
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 _EPOCHS = 8
 _RATE = 0.05

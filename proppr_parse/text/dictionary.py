@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import atomic_output, cache_folder
-from proppr_parse.jit import runs_uncached
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import atomic_output, cache_folder
+from proppr_parse.support.jit import runs_uncached
 from proppr_parse.text.hashing import KeyIndex, code_points, span_keys
 from proppr_parse.text.normalize import normalize
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from proppr_parse.corpus.sentence import Token
 from proppr_parse.text.english_words import listed_tags
 from proppr_parse.text.hashing import feature_keys
 from proppr_parse.text.normalize import normalize, plain_english
 from proppr_parse.text.tagsets import TAGS_OF_KIND
+from proppr_parse.trees.sentence import Token
 
 # Names, links and faces say nothing by their spelling, and a model must not hold the first two.
 _PLACEHOLDERS = {"mention": "@", "url": "://", "emoji": ":)", "kaomoji": ":)"}

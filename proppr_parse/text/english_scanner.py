@@ -12,10 +12,10 @@ from itertools import pairwise
 
 import regex
 
-from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.text.graphemes import skeleton
 from proppr_parse.text.kinds import leading_kind
 from proppr_parse.text.scanner import GAP, URL, Piece
+from proppr_parse.trees.sentence import Sentence
 
 JOINTS = frozenset({"clitics", "hyphens"})
 """The places inside a written word where some treebanks cut, and others do not."""

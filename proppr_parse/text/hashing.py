@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)

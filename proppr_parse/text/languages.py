@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import regex
 
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.text.english_features import EnglishWords
 from proppr_parse.text.english_scanner import english_kind
 from proppr_parse.text.kinds import kind_of
 from proppr_parse.text.tag_features import Words
+from proppr_parse.trees.sentence import Sentence, Token
 
 _HAN = regex.compile(r"\p{Han}")
 # Chinese posts are full of Latin words, but English ones have next to no Chinese.

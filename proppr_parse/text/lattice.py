@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 
 class Lattice(NamedTuple):

@@ -6,8 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.text.kinds import ASIDE_KINDS, kind_of
+from proppr_parse.trees.sentence import Sentence, Token
 
 __all__ = ["ASIDE_KINDS", "annotated_kinds", "attach_asides"]
 

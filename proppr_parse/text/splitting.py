@@ -6,8 +6,8 @@ import unicodedata
 from dataclasses import replace
 from itertools import pairwise
 
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.text.kinds import WORD_KINDS
+from proppr_parse.trees.sentence import Sentence, Token
 
 _FINAL_MARKS = frozenset("。｡！？!?…")
 _LINE_BREAKS = frozenset("\n\r\x85\u2028\u2029")

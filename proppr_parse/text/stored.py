@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from proppr_parse.errors import ModelError
+from proppr_parse.support.errors import ModelError
 
 Arrays = Mapping[str, np.ndarray]
 

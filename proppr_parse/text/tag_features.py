@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from proppr_parse.corpus.sentence import Token
 from proppr_parse.text.dictionary import load_dictionary, tag_code
 from proppr_parse.text.hashing import code_points, feature_keys, span_keys
 from proppr_parse.text.kinds import KINDS
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.tagsets import CTB_OF_JIEBA, TAGS_OF_KIND
+from proppr_parse.trees.sentence import Token
 
 # Names, links and numbers say nothing by their spelling, and a model must not hold them.
 _PLACEHOLDERS = {"mention": "@", "repost": "//@", "url": "://", "number": "0"}

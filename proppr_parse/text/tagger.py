@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from proppr_parse.corpus.sentence import Token
 from proppr_parse.text.chain import best_labels, train_chain
 from proppr_parse.text.languages import Language
 from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names, refuse
 from proppr_parse.text.tagsets import CTB_OF_JIEBA, UPOS, UPOS_OF_CTB, learn_upos, usual_upos
 from proppr_parse.text.weights import Weights
+from proppr_parse.trees.sentence import Token
 
 _CERTAIN = 1000.0
 

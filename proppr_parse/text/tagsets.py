@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from proppr_parse.corpus.sentence import Token
+from proppr_parse.trees.sentence import Token
 
 
 def _inverted(groups: dict[str, str]) -> dict[str, str]:

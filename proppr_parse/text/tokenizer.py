@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.text.candidates import unit_of
 from proppr_parse.text.english_scanner import english_kind, scan_english
 from proppr_parse.text.graphemes import skeleton
@@ -15,6 +14,7 @@ from proppr_parse.text.kinds import kind_of
 from proppr_parse.text.scanner import HAN, Piece, scan
 from proppr_parse.text.segmenter import Segmenter
 from proppr_parse.text.user_words import UserWords
+from proppr_parse.trees.sentence import Sentence, Token
 
 _RUN_KINDS = (HAN, "number", "latin")
 

@@ -11,9 +11,9 @@ from scipy import sparse
 from scipy.cluster.vq import kmeans2
 from scipy.sparse.linalg import norm, svds
 
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 from proppr_parse.text.normalize import normalize
+from proppr_parse.trees.sentence import Sentence
 
 _CLAUSE_KINDS = ("word", "number", "latin")
 _GRADE_LIMITS = (0.02, 0.06, 0.12, 0.2, 0.32, 0.5)

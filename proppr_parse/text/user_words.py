@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import regex
 
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name, read_lines
 from proppr_parse.text.graphemes import skeleton
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.scanner import HAN, Piece, scan

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from proppr_parse.jit import kernel
+from proppr_parse.support.jit import kernel
 from proppr_parse.text.hashing import KeyIndex
 from proppr_parse.text.stored import Arrays, checked
 

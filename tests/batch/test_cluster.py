@@ -10,7 +10,7 @@ from distributed import LocalCluster
 
 from proppr_parse.batch import cluster as dask_workers
 from proppr_parse.batch.runner import run_job
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 
 def holds_a_job(cluster):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from proppr_parse.batch.runner import run_job
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 STORED = Path(__file__).with_name("stored")
 

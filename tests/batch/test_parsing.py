@@ -15,11 +15,11 @@ from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.parsing import ParseJob
 from proppr_parse.batch.runner import run_job
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.errors import InputError
-from proppr_parse.limits import LONGEST_POST
+from proppr_parse.corpus.limits import LONGEST_POST
 from proppr_parse.parser.model import pack_archive, unpack_archive
 from proppr_parse.parser.training_data import STARTER
-from proppr_parse.resources import MODEL
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.resources import MODEL
 
 
 @pytest.fixture(scope="module")

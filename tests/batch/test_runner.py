@@ -9,7 +9,7 @@ import pytest
 
 from proppr_parse.batch.runner import run_job
 from proppr_parse.batch.sources import find_files
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 
 def shouted(job, inputs=("in.txt",), **options):

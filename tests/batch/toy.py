@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from proppr_parse.batch.job import Identity, Outcome
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger("proppr_parse.toy")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from proppr_parse.corpus.bootstrap import interval, paired_difference
+from proppr_parse.trees.bootstrap import interval, paired_difference
 
 
 @pytest.fixture(scope="module")

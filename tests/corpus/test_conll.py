@@ -1,7 +1,7 @@
 import pytest
 
 from proppr_parse.corpus.conll import read_conll, read_treebank
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 RICH = """\
 # newdoc id = d1

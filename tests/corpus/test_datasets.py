@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from proppr_parse.cli.data import app
 from proppr_parse.corpus import datasets
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 FIRST, SECOND = (f"1\t{form}\t_\tA\tVA\t_\t0\t_\t_\t_\n\n".encode() for form in "好冷")
 

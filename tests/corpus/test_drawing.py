@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
-from proppr_parse.corpus.drawing import draw_tree
-from proppr_parse.corpus.sentence import Sentence, Token
+from proppr_parse.trees.drawing import draw_tree
+from proppr_parse.trees.sentence import Sentence, Token
 
 SVG = "{http://www.w3.org/2000/svg}"
 

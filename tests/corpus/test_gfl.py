@@ -7,8 +7,8 @@ import pytest
 
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.gfl import read_gfl
-from proppr_parse.errors import InputError
-from proppr_parse.resources import TREEBANK
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.resources import TREEBANK
 
 POSTS = """\
 ---

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from proppr_parse.corpus.inputs import read_input, read_inputs
 from proppr_parse.corpus.tables import read_rows
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 POSTS = [("a1", "今天很冷"), ("a2", '他说"好", 走吧; 嗯\n再见'), ("a3", "困")]
 

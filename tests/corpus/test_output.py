@@ -9,8 +9,8 @@ from udtools import Validator
 
 from proppr_parse.corpus.conll import read_conll, read_treebank, rebuild_text
 from proppr_parse.corpus.inputs import read_input
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.sentence import Sentence, Token
 
 AWKWARD = " \t\r\n\x0b\x1c\x85\xa0\u2028\u2029\u3000\u200b\ufeff\0\U000e0001\ud83d\ude00\\|=#_%/sup0好"
 TEXTS = st.lists(st.sampled_from(AWKWARD) | st.characters(), max_size=20).map("".join)

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proppr_parse import files
 from proppr_parse.corpus import lines
 from proppr_parse.corpus.inputs import input_records, read_input
+from proppr_parse.corpus.limits import LONGEST_LINE
 from proppr_parse.corpus.records import Reject
-from proppr_parse.errors import InputError
-from proppr_parse.limits import LONGEST_LINE
+from proppr_parse.support import files
+from proppr_parse.support.errors import InputError
 
 ROW = "{}\t{}\t_\t_\t_\t_\t_\t_\t_\t_\n"
 GOOD, COLD = ROW.format(1, "好"), ROW.format(1, "冷")

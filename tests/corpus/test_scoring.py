@@ -11,9 +11,9 @@ from udtools import udeval
 
 from proppr_parse.cli.evaluate import evaluate
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.scoring import Scores, score
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.scoring import Scores, score
+from proppr_parse.trees.sentence import Sentence, Token
 
 
 def sentence(words, heads, file=None):

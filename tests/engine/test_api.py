@@ -11,7 +11,7 @@ import proppr_parse.engine
 from proppr_parse.engine import Engine, Example, Learning, Params, Walk, evaluate_solutions, learn_grounded
 from proppr_parse.engine.formats import examples as examples_module
 from proppr_parse.engine.settings import Squash
-from proppr_parse.errors import InputError, RuleErrors
+from proppr_parse.support.errors import InputError, RuleErrors
 
 ROOT = Path(__file__).parents[2]
 TICKETS, OWNERS = ROOT / "examples" / "tickets", ROOT / "examples" / "owners"

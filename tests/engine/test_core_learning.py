@@ -16,7 +16,7 @@ from proppr_parse.engine.graphs import HAS_RIGHT, GraphStore
 from proppr_parse.engine.learner import Learner
 from proppr_parse.engine.settings import Learning, Squash
 from proppr_parse.engine.weights import EdgeFunction, Weights
-from proppr_parse.errors import InputError, TrainingError
+from proppr_parse.support.errors import InputError, TrainingError
 
 X = Var(0)
 ALPHA = 0.15

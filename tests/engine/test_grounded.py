@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from proppr_parse.engine import Engine, Learning, Params, Walk, learn_grounded
 from proppr_parse.engine.formats import grounded_reader
 from proppr_parse.engine.formats.edge_lists import parse_edges
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 OWNERS = Path(__file__).parents[2] / "examples" / "owners"
 RULES = """

@@ -14,9 +14,9 @@ from proppr_parse.engine.formats.examples import read_examples
 from proppr_parse.engine.formats.facts import read_facts
 from proppr_parse.engine.formats.spans import distinct_spans, padded_bytes
 from proppr_parse.engine.weights import decode_names
-from proppr_parse.errors import InputError
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import Symbols
+from proppr_parse.support.errors import InputError
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from reference.mutator import damaged_array, damaged_bytes, damaged_json, fuzz
 
 import proppr_parse as pp
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.errors import ModelError
+from proppr_parse.explain.features import strongest_features
 from proppr_parse.parser.model import pack_archive, unpack_archive
-from proppr_parse.studio.features import strongest_features
+from proppr_parse.support.errors import ModelError
 
 RELATION_RULES = """
 relation(D, H, R) :- relationname(R), label(D, R).

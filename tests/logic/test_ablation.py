@@ -1,9 +1,9 @@
 import pytest
 
-from proppr_parse.errors import InputError
 from proppr_parse.logic.ablation import rule_name, without
 from proppr_parse.logic.loader import load_program, parse_program, program_from_sources
 from proppr_parse.logic.writer import write_statement
+from proppr_parse.support.errors import InputError
 
 RULES = """\
 edge(D, H) :- near(D, H), fits(D, H), long(D).

@@ -2,11 +2,11 @@ import pickle
 
 import pytest
 
-from proppr_parse.errors import RuleErrors
 from proppr_parse.logic.checker import check_program
 from proppr_parse.logic.loader import parse_program, program_from_sources
 from proppr_parse.logic.relations import Column, ColumnAt, Stored, Within
 from proppr_parse.logic.syntax import Signature
+from proppr_parse.support.errors import RuleErrors
 
 BUILT_IN = {
     Signature("adjacent", 2): Stored(),

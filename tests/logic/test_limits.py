@@ -3,10 +3,10 @@
 import pytest
 
 from proppr_parse.engine import Engine, Params
-from proppr_parse.errors import RuleErrors
 from proppr_parse.logic.checker import check_program
 from proppr_parse.logic.loader import parse_program
 from proppr_parse.logic.warnings import find_warnings
+from proppr_parse.support.errors import RuleErrors
 
 
 def listed(pattern, count, between=", "):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from proppr_parse.errors import InputError
 from proppr_parse.logic.loader import load_program, program_from_sources
+from proppr_parse.support.errors import InputError
 
 
 def write(folder, files):

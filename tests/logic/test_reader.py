@@ -3,11 +3,11 @@ import re
 
 import pytest
 
-from proppr_parse.errors import RuleErrors
 from proppr_parse.logic.checker import check_program
 from proppr_parse.logic.loader import parse_program
 from proppr_parse.logic.relations import Stored
 from proppr_parse.logic.syntax import Signature, Variable
+from proppr_parse.support.errors import RuleErrors
 
 
 def spelled(clause):

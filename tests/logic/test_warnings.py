@@ -1,12 +1,12 @@
 import pytest
 
-from proppr_parse import resources
-from proppr_parse.errors import InputError
 from proppr_parse.logic.loader import load_program, parse_program
 from proppr_parse.logic.waivers import unwaived
 from proppr_parse.logic.warnings import NAMES, find_warnings
 from proppr_parse.parser.checking import load_rules
 from proppr_parse.parser.warnings import parser_warnings
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError
 
 EDGE = "edge(D, H) :- adjacent(D, H)"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from proppr_parse.studio.explain import explain
+from proppr_parse.explain.explainer import explain
 
 
 def test_proofs_over_neural_facts_compose_to_the_scores_of_the_parse(parser):

@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from proppr_parse.neural.marginals import tree_marginals
-from proppr_parse.parser.trees import is_projective
+from proppr_parse.trees.arcs import is_projective
+from proppr_parse.trees.marginals import tree_marginals
 
 
 def is_tree(heads):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import proppr_parse as pp
-from proppr_parse.errors import InputError, ModelError
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO
 from proppr_parse.parser.model import pack_archive, unpack_archive
+from proppr_parse.support.errors import InputError, ModelError
 
 POSTS = ["今天的天气真好，我们去公园吧！", "好", "他说他不喜欢这部电影 http://t.cn/abc 😂", "。。。"]
 

@@ -13,7 +13,7 @@ from proppr_parse.neural.scorer import Scorer
 from proppr_parse.neural.training import train_scorer
 from proppr_parse.parser.settings import settings_from
 from proppr_parse.parser.training import train_model
-from proppr_parse.parser.trees import Arcs
+from proppr_parse.trees.arcs import Arcs
 
 RULES = "rules/neural.ppr"
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proppr_parse.neural.windows import MOST_WORDS, cut_windows, join_windows
+from proppr_parse.encoders.windows import MOST_WORDS, cut_windows, join_windows
 
 
 @given(st.lists(st.integers(1, 4), min_size=1, max_size=60), st.integers(16, 40))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from proppr_parse.parser.predicates import MOST_WORDS
-from proppr_parse.parser.trees import ANY_TREE, GREEDY, NO_HEAD, PROJECTIVE, Arcs, choose_heads, is_projective
+from proppr_parse.trees.arcs import ANY_TREE, GREEDY, NO_HEAD, PROJECTIVE, Arcs, choose_heads, is_projective
 
 every_tree_decoder = pytest.mark.parametrize("method", [PROJECTIVE, ANY_TREE], ids=["projective", "any"])
 one_and_many_roots = pytest.mark.parametrize("many_roots", [False, True], ids=["one", "many"])

@@ -8,8 +8,8 @@ from udtools import Validator
 import proppr_parse as pp
 from proppr_parse.cli.main import app
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.scoring import score
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.scoring import score
 
 # Words are form/tag/head/relation.
 TREES = (

@@ -9,10 +9,10 @@ import pytest
 
 import proppr_parse as pp
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.errors import ModelError
 from proppr_parse.logic.values import FIRST_ITEM
 from proppr_parse.parser.checking import load_rules
 from proppr_parse.parser.model import SHIPPED, pack_archive, unpack_archive
+from proppr_parse.support.errors import ModelError
 
 STORED = Path(__file__).with_name("stored")
 FORMAT_1 = STORED / "format-1.model"

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import proppr_parse as pp
 from proppr_parse.corpus.conll import read_treebank, rebuild_text
-from proppr_parse.corpus.scoring import score
-from proppr_parse.corpus.sentence import Sentence
-from proppr_parse.errors import InputError
 from proppr_parse.parser.predicates import MOST_WORDS
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.scoring import score
+from proppr_parse.trees.sentence import Sentence
 
 POST = "#周末去哪儿# 这家店的咖啡真好喝！！[哈哈] 推荐给@小林 👍🏻 http://t.cn/A6xyz //@路人甲: 下次一起去"
 

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proppr_parse.corpus.sentence import Sentence, Token
 from proppr_parse.engine.prover import Prover
 from proppr_parse.engine.weights import Weights
 from proppr_parse.logic.loader import parse_program
@@ -17,7 +16,8 @@ from proppr_parse.logic.values import FIRST_ITEM, MISSING, Symbols
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.tree_facts import add_tree
-from proppr_parse.parser.trees import Arcs
+from proppr_parse.trees.arcs import Arcs
+from proppr_parse.trees.sentence import Sentence, Token
 
 PAGE = (Path(__file__).parents[2] / "docs" / "predicates.md").read_text("utf-8")
 EXAMPLES = re.findall(r"\| `(\w+)\(([^`]*X[^`]*)\)` \| (`.*`) \|$", PAGE, re.MULTILINE)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from proppr_parse.errors import InputError
 from proppr_parse.parser.settings import Settings, load_settings, settings_from
+from proppr_parse.support.errors import InputError
 
 
 @pytest.fixture

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 import proppr_parse as pp
-from proppr_parse import resources
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.scoring import score
 from proppr_parse.engine import pagerank
-from proppr_parse.errors import InputError, RuleErrors, TrainingError
 from proppr_parse.parser import training
 from proppr_parse.parser.training_data import STARTER
+from proppr_parse.support import resources
+from proppr_parse.support.errors import InputError, RuleErrors, TrainingError
+from proppr_parse.trees.scoring import score
 
 # The shape of the paper's program: its feature syntax, its comment lines, recursion and no root rule.
 PAPER_STYLE = """

@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 
 _ODD_NUMBERS = ["0", "-1", "1", "2", "3", "+1", "007", "1.5", ".5", "1e38", "1e39", "1e-320", "1e999"]
 _ODD_NUMBERS += ["nan", "inf", "2147483648", "99999999", "²", "５"]

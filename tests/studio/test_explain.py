@@ -9,7 +9,7 @@ import pytest
 from rich.cells import cell_len
 
 import proppr_parse as pp
-from proppr_parse.studio.explain import explain
+from proppr_parse.explain.explainer import explain
 
 WORDS = ["我", "觉得", "这", "家", "店", "的", "西瓜", "很", "甜"]
 EVIDENCE = """\

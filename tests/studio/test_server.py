@@ -3,12 +3,13 @@ import sys
 
 import pytest
 
-from proppr_parse import InputError, load, resources
+from proppr_parse import InputError, load
 from proppr_parse.cli.studio import studio
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.studio import documents
 from proppr_parse.studio.documents import ChangedMeanwhile, open_document
 from proppr_parse.studio.workbench import Workbench
+from proppr_parse.support import resources
 
 server = pytest.importorskip("proppr_parse.studio.server", reason="needs Flask", exc_type=ImportError)
 

@@ -1,9 +1,9 @@
 import pytest
 
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.resources import TREEBANK
+from proppr_parse.support.resources import TREEBANK
 from proppr_parse.text.analyzer import Analyzer
+from proppr_parse.trees.sentence import Sentence, Token
 
 
 @pytest.fixture(scope="session")

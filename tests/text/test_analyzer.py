@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import InputError, ModelError
+from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.text.analyzer import Analyzer, held_out_tags
 from proppr_parse.text.kinds import WORD_KINDS
+from proppr_parse.trees.sentence import Sentence, Token
 
 
 def analyzed_batch(analyzer, texts):

@@ -7,14 +7,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.sentence import Sentence, Token
-from proppr_parse.errors import ModelError
+from proppr_parse.support.errors import ModelError
 from proppr_parse.text.analyzer import Analyzer
 from proppr_parse.text.english_scanner import english_kind
 from proppr_parse.text.english_words import listed_tags
 from proppr_parse.text.languages import CHINESE, ENGLISH, language_of
 from proppr_parse.text.splitting import split_sentences
 from proppr_parse.text.stored import pack_names
+from proppr_parse.trees.sentence import Sentence, Token
 
 LINES = (
     "I/PRON do/AUX n't/PART like/VERB the/DET soup/NOUN ./PUNCT",

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.sentence import Token
 from proppr_parse.text.kinds import kind_of
 from proppr_parse.text.punctuation import ASIDE_KINDS, annotated_kinds, attach_asides
+from proppr_parse.trees.sentence import Token
 
 
 def attached(forms, heads):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.text.splitting import split_sentences
+from proppr_parse.trees.sentence import Sentence
 
 
 @pytest.mark.parametrize(

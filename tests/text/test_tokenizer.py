@@ -8,9 +8,9 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from proppr_parse.corpus.sentence import Sentence
 from proppr_parse.text.kinds import KINDS, kind_of
 from proppr_parse.text.tagsets import UPOS
+from proppr_parse.trees.sentence import Sentence
 
 EXAMPLES = {
     "number": ["14", "3.5", "2,000", "18：30", "2024-05-01", "7.3%", "１２"],

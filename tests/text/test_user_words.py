@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from proppr_parse.errors import InputError
+from proppr_parse.support.errors import InputError
 from proppr_parse.text.user_words import read_entries
 
 

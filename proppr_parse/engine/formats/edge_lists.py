@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 _TAB, _NEWLINE, _COMMA, _POINT, _MINUS, _PLUS, _GREATER, _COLON, _AT, _ZERO, _NINE = b"\t\n,.-+>:@09"
 _EXPONENT, _SMALL_EXPONENT = b"Ee"

@@ -22,11 +22,11 @@ from proppr_parse.engine.formats.atoms import (
     name_and_arguments,
 )
 from proppr_parse.engine.formats.fields import read_fields
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
 from proppr_parse.logic.compiler import Pattern
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import Symbols
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
 
 log = logging.getLogger(__name__)
 

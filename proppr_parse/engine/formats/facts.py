@@ -13,10 +13,10 @@ import numpy as np
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.formats.fields import Lines, read_fields
-from proppr_parse.files import FilePath, display_name
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import LARGEST_WEIGHT
-from proppr_parse.os_names import as_text
+from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.support.os_names import as_text
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,6 @@ from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.formats.atoms import Atoms, likeliest_arguments, name_and_arguments
 from proppr_parse.engine.formats.params import WeightList
 from proppr_parse.engine.weights import EdgeFunction, Weights, encode_names, stack_names
-from proppr_parse.errors import did_you_mean
 from proppr_parse.logic.syntax import Program
 from proppr_parse.logic.values import (
     BUILTIN,
@@ -26,6 +25,7 @@ from proppr_parse.logic.values import (
     format_atom,
     number_in,
 )
+from proppr_parse.support.errors import did_you_mean
 
 log = logging.getLogger(__name__)
 

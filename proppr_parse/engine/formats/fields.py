@@ -12,8 +12,8 @@ from operator import itemgetter
 import numpy as np
 
 from proppr_parse.engine.formats.spans import distinct_spans, padded_bytes, span_strings
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name, read_lines
 
 _LINES_AT_ONCE = 2**14
 _TAB, _NEWLINE, _SPACE, _HASH = b"\t\n #"

@@ -16,11 +16,11 @@ from proppr_parse.engine.formats.edge_lists import BadEdge, Edges, parse_edges
 from proppr_parse.engine.formats.feature_names import whole_names
 from proppr_parse.engine.prover import Grounding
 from proppr_parse.engine.weights import encode_names, name_keys
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name, read_lines
-from proppr_parse.jit import kernel
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.values import LARGEST_WEIGHT, RESTART, TRUE_LOOP, Symbols
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name, read_lines
+from proppr_parse.support.jit import kernel
 
 _TEXT_AT_ONCE = 2**21
 _COUNT, _NODES = "[0-9]{1,9}", "(?:[0-9]{1,9}(?:,[0-9]{1,9})*)?"

@@ -15,8 +15,8 @@ from proppr_parse.engine.formats import printing
 from proppr_parse.engine.formats.printing import Speller, Texts
 from proppr_parse.engine.prover import Grounding
 from proppr_parse.engine.weights import encode_names, name_keys
-from proppr_parse.jit import inline, kernel
 from proppr_parse.logic.values import RESTART, TRUE_LOOP, Symbols
+from proppr_parse.support.jit import inline, kernel
 
 _RESTART_ID, _LOOP_ID = 1, 2
 _SIGNIFICANT = 7

@@ -12,9 +12,9 @@ import numpy as np
 
 from proppr_parse.engine.formats.fields import read_fields
 from proppr_parse.engine.settings import Squash
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, atomic_output, display_name
 from proppr_parse.logic.values import LARGEST_WEIGHT
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, atomic_output, display_name
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from proppr_parse.engine.hashing import kernel_array
 from proppr_parse.engine.weights import decode_names
-from proppr_parse.jit import inline, kernel
 from proppr_parse.logic import values
+from proppr_parse.support.jit import inline, kernel
 
 TAB, NEWLINE, COMMA, POINT, MINUS, _OPEN, _CLOSE, _ZERO, _EXPONENT = b"\t\n,.-()0E"
 _SMALLEST_EXPONENT = -290

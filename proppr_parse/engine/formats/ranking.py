@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from proppr_parse.engine.formats import printing
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.jit import inline, kernel
 
 SIGNIFICANT = 10
 _DIGIT_BITS, _SCORE_BITS, _EXPONENT_BIAS = 34, 44, 300

@@ -11,9 +11,9 @@ import numpy as np
 from proppr_parse.engine.formats import printing, ranking
 from proppr_parse.engine.formats.fields import read_fields
 from proppr_parse.engine.formats.printing import Texts
-from proppr_parse.errors import InputError
-from proppr_parse.files import FilePath, display_name
-from proppr_parse.jit import inline, kernel
+from proppr_parse.support.errors import InputError
+from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.support.jit import inline, kernel
 
 # Queries are proved in batches and not timed singly; the field stays for the scripts that expect it.
 _HEADER_WORDS = Texts.of(["# proved ", "0 msec"])

@@ -1,0 +1,104 @@
+"""The old paths of modules and names that have moved since a release. Programs that use them keep working."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pkgutil import resolve_name
+from types import ModuleType
+
+# Paths are given from below `proppr_parse`.
+MODULES = {
+    "corpus.alignment": "trees.alignment",
+    "corpus.batching": "trees.batching",
+    "corpus.bootstrap": "trees.bootstrap",
+    "corpus.conll_output": "trees.conll_output",
+    "corpus.drawing": "trees.drawing",
+    "corpus.escapes": "trees.escapes",
+    "corpus.scoring": "trees.scoring",
+    "corpus.sentence": "trees.sentence",
+    "corpus.spacy_doc": "trees.spacy_doc",
+    "corpus.surface": "trees.surface",
+    "corpus.svg": "trees.svg",
+    "errors": "support.errors",
+    "files": "support.files",
+    "jit": "support.jit",
+    "limits": "corpus.limits",
+    "neural.facts": "parser.scorer_facts",
+    "neural.hub": "encoders.hub",
+    "neural.marginals": "trees.marginals",
+    "neural.one_thread": "encoders.threads",
+    "neural.windows": "encoders.windows",
+    "os_names": "support.os_names",
+    "parser.cache": "support.cache",
+    "parser.decoders": "trees.decoders",
+    "parser.trees": "trees.arcs",
+    "resources": "support.resources",
+    "studio.ablation": "measure.ablation",
+    "studio.arc_kinds": "measure.arc_kinds",
+    "studio.comparison": "measure.comparison",
+    "studio.contrast": "explain.contrast",
+    "studio.coverage": "measure.coverage",
+    "studio.coverage_counts": "measure.coverage_counts",
+    "studio.cross_validation": "measure.cross_validation",
+    "studio.experiment": "measure.experiment",
+    "studio.explain": "explain.explainer",
+    "studio.explanation": "explain.explanation",
+    "studio.failures": "explain.failures",
+    "studio.features": "explain.features",
+    "studio.marking": "explain.marking",
+    "studio.notes": "explain.notes",
+    "studio.overlap": "measure.overlap",
+    "studio.page": "explain.page",
+    "studio.proof_drawing": "explain.proof_drawing",
+    "studio.proofs": "explain.proofs",
+    "studio.terminal": "explain.terminal",
+    "studio.tracing": "explain.tracing",
+    "studio.wording": "explain.wording",
+    "tally": "support.tally",
+    "threads": "support.threads",
+}
+
+# For each module, by its path today: the names that it has lost, and where each is now.
+NAMES = {
+    "engine.settings": {"thread_count": "support.threads:thread_count"},
+}
+
+_PREFIX = "proppr_parse."
+
+
+class Finder(MetaPathFinder):
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        name = fullname.removeprefix(_PREFIX) if fullname.startswith(_PREFIX) else ""
+        if name in MODULES:
+            return ModuleSpec(fullname, _MovedModule(_PREFIX + MODULES[name]))
+        if name in NAMES and (spec := PathFinder.find_spec(fullname, path)) and spec.origin:
+            spec.loader = _WithOldNames(fullname, spec.origin)
+            return spec
+        return None
+
+
+class _MovedModule(Loader):
+    def __init__(self, new_path: str) -> None:
+        self.new_path = new_path
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module(self.new_path)
+
+
+class _WithOldNames(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        vars(module)["__getattr__"] = partial(_old_name, module.__name__)
+
+
+def _old_name(module: str, name: str) -> object:
+    if place := NAMES[module.removeprefix(_PREFIX)].get(name):
+        return resolve_name(_PREFIX + place)
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")

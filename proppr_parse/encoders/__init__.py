@@ -1,0 +1,1 @@
+"""Pretrained encoders: download, device, subwords and batches. An optional extra."""

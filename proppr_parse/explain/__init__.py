@@ -1,0 +1,1 @@
+"""Why a parser chose an arc."""

@@ -1,0 +1,124 @@
+"""Why a parser chose a head, and why not another."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from proppr_parse.explain.contrast import contrast
+from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Failure, Note
+from proppr_parse.explain.failures import attempt_arc
+from proppr_parse.explain.notes import Choice, notes_on_attempt, notes_on_choice, scores_of
+from proppr_parse.explain.proofs import Proofs
+from proppr_parse.explain.tracing import Scene, Trace
+from proppr_parse.explain.wording import token_name
+from proppr_parse.parser import predicates as p
+from proppr_parse.parser.pipeline import Parser, Post, as_sentence
+from proppr_parse.support.errors import InputError
+from proppr_parse.text.punctuation import attach_asides
+from proppr_parse.trees.sentence import Sentence
+
+__all__ = ["Explanation", "explain"]
+
+_MOST_PROOFS = 5
+_MOST_FAILURES = 6
+_MOST_TOKENS_LISTED = 60
+
+
+def explain(
+    parser: Parser,
+    post: Post,
+    token: int,
+    head: int | None = None,
+    *,
+    draft: bool = False,
+    decoder: str = "tree",
+) -> Explanation:
+    """Why `token` got its head when `post` was parsed, and not `head`. Tokens count from 1; 0 is the root.
+
+    With `draft`, the first pass of a two-pass program is explained in place of the second.
+    """
+    if draft and not parser.passes.defines(p.DRAFT):
+        raise InputError("this model has no first pass to explain: its rules do not define draft/2")
+    (sentence,) = parser.parse([post], decoder=decoder)
+    _check_numbers(sentence, token, head)
+    parsed = [each.kind in parser.analyzer.parsed_kinds for each in sentence.tokens]
+    numbers = [0, *(number for number, is_word in enumerate(parsed, 1) if is_word)]
+    analysis = parser.analyse(parser.prepare([as_sentence(post, 1)]), decoder == "greedy")
+    query, batch, arcs, heads = p.EDGE, analysis.batch, analysis.arcs, analysis.heads
+    if draft:
+        query, arcs = p.DRAFT, parser.passes.arcs(p.DRAFT, batch, parser.weights[p.DRAFT.name])
+        heads = parser.passes.heads(batch, arcs)
+        for number, place, score in zip(numbers[1:], heads, arcs.score_of(heads).tolist(), strict=True):
+            word = sentence.tokens[number - 1]
+            word.head, word.confidence, word.deprel = numbers[place], score, "dep" if place else "root"
+        attach_asides(sentence.tokens, parsed)
+
+    bare = Explanation(sentence, query.name, token, sentence.checked_heads()[token - 1], head, ())
+    if token not in numbers:
+        return replace(bare, notes=(_aside_note(sentence, token),))
+    scene = Scene(parser, batch, [token_name(sentence, number) for number in numbers])
+    place = numbers.index(token)
+    return _filled(bare, Choice(scene, query, place, scores_of(arcs, place), heads.tolist()), numbers)
+
+
+def _filled(bare: Explanation, choice: Choice, numbers: list[int]) -> Explanation:
+    """`numbers` has the token number of each place among the parsed words."""
+    scene, query, place = choice.scene, choice.query, choice.place
+    trace = Trace(scene, query, place, scene.parser.weights[query.name])
+    proofs = Proofs(trace, place)
+    candidates = tuple(
+        Candidate(numbers[head], score, choice.allows(head), *proofs.of(head, _MOST_PROOFS))
+        for head, score in choice.scores.items()
+    )
+    asked = numbers.index(bare.asked) if bare.asked in numbers else None
+    notes = [*notes_on_choice(choice, asked), *(Note("budget", f"{cut.error}.") for cut in trace.problems)]
+    if bare.asked is not None and asked is None:
+        name = token_name(bare.sentence, bare.asked)
+        notes.append(Note("aside", f"{name} is set aside before the rules run, so it can head no word."))
+
+    failures: tuple[Failure, ...] = ()
+    doubted = choice.head if bare.asked is None else asked
+    if doubted is not None and doubted not in choice.scores:
+        attempt = attempt_arc(scene, query, place, doubted)
+        notes += notes_on_attempt(choice, doubted, attempt)
+        failures = tuple(attempt.failures.values())[:_MOST_FAILURES]
+    return replace(
+        bare,
+        notes=tuple(notes),
+        candidates=candidates,
+        total=proofs.total,
+        contrast=_contrast(candidates, bare.head, bare.asked),
+        failures=failures,
+    )
+
+
+def _contrast(candidates: tuple[Candidate, ...], chosen: int, asked: int | None) -> Contrast | None:
+    """The chosen head against the asked one, or else against its best rival."""
+    proved = {each.head: each for each in candidates if each.proofs and each.proofs[0].score > 0}
+    rival = next((head for head in proved if head != chosen), None) if asked in (None, chosen) else asked
+    if rival is None or rival not in proved or chosen not in proved:
+        return None
+    return contrast(proved[chosen], proved[rival])
+
+
+def _aside_note(sentence: Sentence, token: int) -> Note:
+    return Note(
+        "aside",
+        f"No rule scores this arc. Tokens of the kind {sentence.tokens[token - 1].kind!r} are set aside, and "
+        "the punctuation rule attaches them afterwards: an opening mark to the largest phrase that starts "
+        "after it, and any other to the largest phrase that ends before it.",
+    )
+
+
+def _check_numbers(sentence: Sentence, token: int, head: int | None) -> None:
+    count = len(sentence.tokens)
+    if not count:
+        raise InputError("the post has no tokens to explain")
+    listed = " ".join(token_name(sentence, n) for n in range(1, min(count, _MOST_TOKENS_LISTED) + 1))
+    listed += " ..." * (count > _MOST_TOKENS_LISTED)
+    if not 1 <= token <= count:
+        raise InputError(f"the token must be from 1 to {count}, not {token}: {listed}")
+    if head is not None and not 0 <= head <= count:
+        raise InputError(f"the head must be 0 for the root, or from 1 to {count}, not {head}: {listed}")
+    if head == token:
+        raise InputError(f"a token cannot be its own head; choose another of: {listed}")

@@ -1,0 +1,58 @@
+"""Whether one arc can be proved at all, and if not, at which goals its proofs stop."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from proppr_parse.engine import layout as at
+from proppr_parse.engine.weights import EdgeFunction, Weights
+from proppr_parse.explain.explanation import Failure
+from proppr_parse.explain.proofs import Proofs
+from proppr_parse.explain.tracing import Scene, Trace
+from proppr_parse.logic import opcodes as op
+from proppr_parse.logic.states import Bound
+from proppr_parse.logic.syntax import Atom, Place, Signature
+
+_MOST_EDGES = 20_000
+_EVEN_WEIGHTS = Weights(EdgeFunction(default_weight=0.0, offset=1.0))
+
+
+class Attempt(NamedTuple):
+    """`failures` has one entry for each goal of the rules, those that were reached latest first."""
+
+    proved: bool
+    exhausted: bool
+    failures: dict[Atom, Failure]
+
+
+def attempt_arc(scene: Scene, query: Signature, place: int, head: int) -> Attempt:
+    """With the head given and every state a node, a node that leads nowhere is a goal that failed."""
+    walk = replace(scene.parser.passes.prover.walk, prover="exact", max_edges=_MOST_EDGES)
+    trace = Trace(scene, query, place, _EVEN_WEIGHTS, head=head, walk=walk, fold=False)
+    graph, (sources, targets) = trace.graph, trace.edge_ends()
+    nodes = int(graph.counts[at.NODES])
+    if (graph.node_shape[:nodes] == op.SOLUTION_SHAPE).any():
+        return Attempt(proved=True, exhausted=True, failures={})
+
+    depths = {0: 0}
+    for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
+        depths.setdefault(target, depths[source] + 1)
+    expanded = np.flatnonzero(graph.node_edges_end[:nodes] != at.UNEXPANDED)
+    failures: dict[Atom, Failure] = {}
+    for node in sorted(np.setdiff1d(expanded, sources[targets >= 0]).tolist(), key=lambda n: -depths[n]):
+        call = next(filter(None, trace.compiler.shapes[graph.node_shape[node]].calls))
+        if call.goal not in failures:
+            slots = graph.slots[graph.node_slots[node] :]
+            values = (int(slots[arg.number]) for arg in call.args if isinstance(arg, Bound))
+            failures[call.goal] = Failure(trace.goal_text(call, values), *call.goal.place[:2])
+    return Attempt(proved=False, exhausted=len(expanded) == nodes, failures=failures)
+
+
+def clause_behind(scene: Scene, constraint: Signature, place: int, head: int) -> Place:
+    """The clause of `forbid` or `force` that holds for this arc."""
+    proofs, _ = Proofs(Trace(scene, constraint, place, _EVEN_WEIGHTS, head=head), place).of(head, 1)
+    first_clause = scene.parser.passes.program.definitions[constraint][0].head.place
+    return Place(proofs[0].steps[0].file, proofs[0].steps[0].line, 1) if proofs else first_clause

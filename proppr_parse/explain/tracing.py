@@ -1,0 +1,91 @@
+"""Runs one query of a parse again, on the facts of that parse, and keeps the engine's whole graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from proppr_parse.engine import layout as at
+from proppr_parse.engine.facts import Facts
+from proppr_parse.engine.prover import Prover
+from proppr_parse.engine.settings import Walk
+from proppr_parse.engine.weights import Weights, encode_names, name_keys, stack_names
+from proppr_parse.explain.marking import HAS_FEATURES, MarkingCompiler
+from proppr_parse.logic.states import Bound, Call
+from proppr_parse.logic.syntax import Signature
+from proppr_parse.logic.values import FIRST_ITEM, FIRST_UNSEEN, MISSING, NO_FEATURES, Symbols
+from proppr_parse.parser.passes import Batch
+from proppr_parse.parser.pipeline import Parser
+
+
+class Scene(NamedTuple):
+    """A parsed batch of one sentence. `names` has what to call the root, and then each parsed word."""
+
+    parser: Parser
+    batch: Batch
+    names: Sequence[str]
+
+
+class Trace(Prover):
+    """The graph of `query` for the word at `place` and, if one is given, for a single `head`."""
+
+    compiler: MarkingCompiler
+
+    def __init__(
+        self,
+        scene: Scene,
+        query: Signature,
+        place: int,
+        weights: Weights,
+        *,
+        head: int | None = None,
+        walk: Walk | None = None,
+        fold: bool = True,
+    ) -> None:
+        passes = scene.parser.passes
+        # A copy, because compiling adds symbols while other threads may be parsing.
+        facts = Facts(Symbols(passes.prover.symbols.names))
+        facts.tables = scene.parser.model.lexicons.tables
+        walk, checked = walk or passes.prover.walk, passes.prover.relations
+        super().__init__(passes.program, facts, walk, fold=fold, checked=checked, compiler=MarkingCompiler)
+        self.scene = scene
+        self.name_width += max(len(goal.terms) for c in self.program.clauses for goal in (c.head, *c.goals))
+        self.weights = _with_opposite_of_no_features(replace(weights, symbols=self.symbols))
+        args = np.array([[FIRST_ITEM + place, MISSING if head is None else FIRST_ITEM + head]])
+        queries = self.queries(query.name, (None, 0 if head is None else None), args)
+        self.graph, self.problems = self.graph_of(queries, self.weights, scene.batch.facts)
+
+    def edge_ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """The node that each edge leaves, and the one it reaches, which is negative for a dead end."""
+        graph = self.graph
+        sources = np.zeros(graph.counts[at.EDGES], np.int64)
+        for node in range(graph.counts[at.NODES]):
+            sources[graph.node_edges[node] : max(graph.node_edges_end[node], 0)] = node
+        return sources, graph.edge_target[: len(sources)]
+
+    def text(self, value: int) -> str:
+        if value >= FIRST_ITEM:
+            return self.scene.names[value - FIRST_ITEM]
+        return (self.symbols if value < FIRST_UNSEEN else self.scene.batch.facts.symbols).text(value)
+
+    def goal_text(self, call: Call, values: Iterable[int]) -> str:
+        """The goal, with `values` in the place of its bound arguments."""
+        texts = map(self.text, values)
+        terms = [
+            next(texts) if isinstance(arg, Bound) else arg if isinstance(arg, str) else str(term)
+            for arg, term in zip(call.args, call.goal.terms, strict=True)
+        ]
+        return str(replace(call.goal, args=tuple(terms[: len(call.goal.args)]), weight=_weight(call, terms)))
+
+
+def _weight(call: Call, terms: list[str]) -> str | None:
+    return None if call.goal.weight is None else terms[-1]
+
+
+def _with_opposite_of_no_features(weights: Weights) -> Weights:
+    lacking, having = encode_names([NO_FEATURES, (HAS_FEATURES,)], weights.symbols)[:, None]
+    weight = weights.values[name_keys(weights.names) == name_keys(lacking)].sum()
+    return replace(weights, names=stack_names(weights.names, having), values=np.r_[weights.values, -weight])

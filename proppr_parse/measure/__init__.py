@@ -1,0 +1,1 @@
+"""What rules are worth: comparison, ablation, coverage and cross-validation."""

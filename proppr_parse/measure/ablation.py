@@ -1,0 +1,96 @@
+"""What each rule is worth: the dev UAS of a parser that is trained without it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from proppr_parse.logic.ablation import clauses_named, rule_name, without
+from proppr_parse.logic.syntax import Program
+from proppr_parse.measure.comparison import compare
+from proppr_parse.measure.cross_validation import split_folds
+from proppr_parse.measure.experiment import Experiment
+from proppr_parse.parser import predicates as p
+from proppr_parse.parser.checking import built_ins_used, check_rules
+from proppr_parse.parser.training import Watcher
+from proppr_parse.parser.training_data import Treebank
+from proppr_parse.support.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_HELD_OUT_PARTS = 5
+_HEAD_QUERIES = frozenset({p.EDGE, p.DRAFT, p.FORBID, p.FORCE})
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """The parser without `rule`, against the whole. `fault` says why the rest cannot be trained, if so."""
+
+    rule: str
+    file: str
+    line: int
+    uas: float | None = None
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+    p_value: float | None = None
+    fault: str | None = None
+
+
+def removable_rules(program: Program) -> list[str]:
+    """A name for each clause that bears on heads, but for the only clause of `edge` or `draft`."""
+    used = _HEAD_QUERIES.union(*map(program.reachable, _HEAD_QUERIES))
+    used -= {query for query in (p.EDGE, p.DRAFT) if len(program.definitions.get(query, ())) == 1}
+    return [rule_name(program, clause) for clause in program.clauses if clause.head.signature in used]
+
+
+def ablate(
+    experiment: Experiment, treebank: Treebank, rules: Sequence[str] = (), watcher: Watcher | None = None
+) -> tuple[float, Iterator[Ablation]]:
+    """The whole program's dev UAS, and then a result for each rule, trained when it is asked for.
+
+    Names joined by commas are taken out together. The default is all `removable_rules`.
+    """
+    program = experiment.program
+    groups = {rule: [name.strip() for name in rule.split(",")] for rule in rules or removable_rules(program)}
+    places = {
+        rule: [clauses_named(program, name)[0].head.place for name in names] for rule, names in groups.items()
+    }
+    if not groups:
+        raise InputError("there is no rule to take out but the query's own", next(iter(program.sources)))
+    if not treebank.dev:
+        log.warning("There are no dev trees, so the last fifth of the training trees takes their place.")
+        treebank = split_folds(treebank.train, _HELD_OUT_PARTS)[-1]
+    whole = experiment.run(treebank, treebank.dev, "all rules", watcher)
+
+    def results() -> Iterator[Ablation]:
+        for rule, names in groups.items():
+            result = Ablation(rule, *places[rule][0][:2])
+            try:
+                right = _run_without(experiment, names, treebank, f"without {rule}", watcher)
+            except InputError as error:
+                yield replace(result, fault=str(error).splitlines()[0])
+                continue
+            found = compare(treebank.dev, whole, right)
+            yield replace(
+                result,
+                uas=found.uas_b,
+                difference=found.difference,
+                interval=found.interval,
+                p_value=found.p_value,
+            )
+
+    return 100 * float(whole.mean()), results()
+
+
+def _run_without(
+    experiment: Experiment, names: list[str], treebank: Treebank, title: str, watcher: Watcher | None
+) -> np.ndarray:
+    smaller = without(experiment.program, names)
+    check_rules(smaller, experiment.lexicons.relations)
+    settings = experiment.settings
+    if built_ins_used(smaller, *_HEAD_QUERIES, p.RELATION).isdisjoint(p.ENCODER):
+        settings = replace(settings, encoder="")  # training refuses an encoder that no rule reads
+    return replace(experiment, program=smaller, settings=settings).run(treebank, treebank.dev, title, watcher)

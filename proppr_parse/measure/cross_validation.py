@@ -1,0 +1,74 @@
+"""Scores on the training trees themselves, each parsed by a model that never saw it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from proppr_parse.measure.comparison import per_sentence
+from proppr_parse.measure.experiment import Experiment
+from proppr_parse.measure.overlap import wording
+from proppr_parse.parser.training import Watcher
+from proppr_parse.parser.training_data import Treebank
+from proppr_parse.support.errors import InputError
+from proppr_parse.trees.bootstrap import interval
+from proppr_parse.trees.sentence import Sentence
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """`uas` is over all tokens, with its 95% `interval`. `folds` has the UAS of each fold."""
+
+    uas: float
+    interval: tuple[float, float]
+    folds: list[float]
+    sentences: int
+    tokens: int
+
+
+class HeldOutParse(NamedTuple):
+    """The trees in the order of their folds, and which of their arcs came out right."""
+
+    scores: CrossValidation
+    gold: list[Sentence]
+    right: np.ndarray
+
+
+def split_folds(trees: Sequence[Sentence], count: int) -> list[Treebank]:
+    """Each fold as `dev`, with the others as `train`.
+
+    A fold is a run of neighbours, which often come from one post. Copies of a sentence stay together.
+    """
+    ranks: dict[tuple[str, ...], int] = {}
+    rank_of_tree = [ranks.setdefault(wording(tree), len(ranks)) for tree in trees]
+    if not 2 <= count <= len(ranks):
+        cause = f"cannot split {len(ranks):,} different sentences into {count:,} folds"
+        raise InputError(cause, trees[0].file if trees else None)
+    folds = [Treebank([], []) for _ in range(count)]
+    for tree, rank in zip(trees, rank_of_tree, strict=True):
+        for number, fold in enumerate(folds):
+            (fold.dev if number == rank * count // len(ranks) else fold.train).append(tree)
+    return folds
+
+
+def cross_validate(
+    experiment: Experiment, trees: Sequence[Sentence], count: int = 5, watcher: Watcher | None = None
+) -> HeldOutParse:
+    folds = split_folds(trees, count)
+    # Training is given no dev trees, so the fold that is scored does not choose the epoch.
+    parts = [
+        experiment.run(Treebank(fold.train, []), fold.dev, f"fold {number}/{count}", watcher)
+        for number, fold in enumerate(folds, 1)
+    ]
+    gold, right = [tree for fold in folds for tree in fold.dev], np.concatenate(parts)
+    scores = CrossValidation(
+        uas=100 * float(right.mean()),
+        interval=interval(*per_sentence(gold, right)),
+        folds=[100 * float(part.mean()) for part in parts],
+        sentences=len(gold),
+        tokens=len(right),
+    )
+    return HeldOutParse(scores, gold, right)

@@ -1,0 +1,1 @@
+"""What any program needs: errors, files, caches, archives, optional extras, threads and kernels."""

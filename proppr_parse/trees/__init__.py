@@ -1,0 +1,1 @@
+"""Sentences, tokens and arcs: decoding, scoring and drawing them."""
