@@ -92,6 +92,73 @@ datasets:
         path: LICENSE.txt
         sha256: 899b1804a12ebc090b96339614eede1b64b686721b650a71430b55b5235f7f79
 
+  UD_Chinese-GSD-2016:
+    about: "Trees of Chinese Wikipedia in UD version 1, in traditional characters"
+    folder: treebanks/UD_Chinese-GSD-2016
+    address: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-GSD/9eab5182234b0429e5dd738cfe2a5626fef96e58
+    terms: CC BY-NC-SA 4.0
+    credit: Shen, McDonald and Zeman
+    files:
+      - name: zh-ud-train.conllu
+        split: train
+        path: zh-ud-train.conllu
+        sha256: 94c1ad7f8f7d545169bafbef367852b965ec5eada13d614d8e8b6b9297ee6d0d
+      - name: zh-ud-dev.conllu
+        split: dev
+        path: zh-ud-dev.conllu
+        sha256: 574a2c826fc4207530be65b9cd9d8d9611a9749716ab1e3349ec681b93c7a42f
+      - name: README.txt
+        path: README.txt
+        sha256: 61c089d59f19f529a5017f0be0ed15df4ebf680250be59c3c16d19d4ae4b19c2
+
+  UD_Chinese-PUD:
+    about: "Trees of Chinese news and Wikipedia, in traditional characters"
+    folder: treebanks/UD_Chinese-PUD
+    address: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-PUD/2849afd946a8c01b3e9acdf3e7afa8670cf2777d
+    terms: CC BY-SA 3.0
+    credit: Google and DFKI; see its README.md
+    files:
+      - name: zh_pud-ud-test.conllu
+        split: test
+        path: zh_pud-ud-test.conllu
+        sha256: e12582af2e2bbc2e27155ca7dc12b6fc4a037dbc716e1f805d67e34ffb2596b3
+      - name: README.md
+        path: README.md
+        sha256: 4abc2a54f3b38f8da61c9a751f26d8e3292c99461e9e7fe28b6ad545d3fbd4e7
+      - name: LICENSE.txt
+        path: LICENSE.txt
+        sha256: b278eb53fe50b8bb7fa0d90fb8536c35fdcaa80f9d63812cb51db539555d2a89
+
+  UD_Chinese-CFL:
+    about: "Trees of essays by learners of Chinese"
+    folder: treebanks/UD_Chinese-CFL
+    address: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-CFL/c699eaa4603390a6a24314b1952177517cad0546
+    terms: CC BY-SA 4.0
+    credit: Lee, Leung and Li
+    files:
+      - name: zh_cfl-ud-test.conllu
+        split: test
+        path: zh_cfl-ud-test.conllu
+        sha256: 5eb666265585bc1cd1a04ea5ca2d94f2ddc6f00b782ae7dfe815e08504879923
+      - name: LICENSE.txt
+        path: LICENSE.txt
+        sha256: 899b1804a12ebc090b96339614eede1b64b686721b650a71430b55b5235f7f79
+
+  UD_Chinese-Beginner:
+    about: "Trees of short everyday Chinese sentences"
+    folder: treebanks/UD_Chinese-Beginner
+    address: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-Beginner/7e443ca8f461d6710817822c13b03cf9ca74fbed
+    terms: CC BY-NC-SA 3.0
+    credit: Guiller, Huang, Li, Wu, Guillaume, Kahane and Gerdes
+    files:
+      - name: zh_beginner-ud-test.conllu
+        split: test
+        path: zh_beginner-ud-test.conllu
+        sha256: f9cf5aebf620d370097e7f46c26ac1233f201f923cdb0eb5e70ac0aeafefff41
+      - name: LICENSE.txt
+        path: LICENSE.txt
+        sha256: 8e52de6d28cf096aa72b129e798ff61b716813fba109f78bb4d8b81fcdb8cd4e
+
   twitter:
     about: "Aspect sentiment in English tweets"
     folder: sentiment/twitter
@@ -191,3 +258,43 @@ datasets:
         split: test
         path: data/dataset/jsons_zh/test.json
         sha256: 5daabf3ac855764600e88b489db1116cb57f9ec20238f1bf5b6c34affed02428
+
+  dimabsa:
+    about: "Aspects and opinions in Chinese restaurant reviews"
+    folder: opinions/dimabsa
+    address: https://raw.githubusercontent.com/NYCU-NLP/SIGHAN2024-dimABSA/d20cd4ede2a4e41a50a9760d099c24de52177692
+    terms: No licence is stated. Treat it as for research only.
+    credit: Lee, Yu, Wang and Liao 2024
+    files:
+      - name: SIGHAN2024_dimABSA_TrainingSet1_Simplified.json
+        split: train
+        path: DataSets/dimABSA2024/Simplified/SIGHAN2024_dimABSA_TrainingSet1_Simplified.json
+        sha256: 86e06bd6fa7b0c4df1c3ea1920eeebd62cc59d640396a00a3cb052d370e489f3
+      - name: SIGHAN2024_dimABSA_TrainingSet2_Simplified.json
+        split: train2
+        path: DataSets/dimABSA2024/Simplified/SIGHAN2024_dimABSA_TrainingSet2_Simplified.json
+        sha256: e35b6f839d07c6d7e384ed24d1612dc84c546f178dac16f21cfb6dc4967c5d2b
+      - name: SIGHAN2024_dimABSA_Testing_Task2+3_Simplified.txt
+        split: test
+        path: DataSets/dimABSA2024/Simplified/SIGHAN2024_dimABSA_Testing_Task2%2B3_Simplified.txt
+        sha256: 5053608647d06ad88ce21a2aecbef0e29dc58a8220f921561d39d4e9cf86fe28
+      - name: SIGHAN2024_dimABSA_Testing_Task2+3_Simplified_truth.txt
+        split: truth
+        path: DataSets/dimABSA2024/Simplified/SIGHAN2024_dimABSA_Testing_Task2%2B3_Simplified_truth.txt
+        sha256: 67fdf95078026e0a45cb12b2f83f2d073c36e9c3a8f73d1daacf134f42d3c000
+
+  ntusd:
+    about: "Positive and negative Chinese words, traditional, in Big5"
+    folder: lexicons/ntusd
+    address: https://raw.githubusercontent.com/ntunlplab/NTUSD/a25ab90f13e483d0786230ac3e016858176f54bd
+    terms: MIT
+    credit: Ku and Chen 2007
+    files:
+      - name: 正面詞無重複_9365詞.txt
+        split: positive
+        path: data/%E6%AD%A3%E9%9D%A2%E8%A9%9E%E7%84%A1%E9%87%8D%E8%A4%87_9365%E8%A9%9E.txt
+        sha256: dfd9529685fb16fda17bf71b017774aafa399d6535aa0de538fac66d3eb8317b
+      - name: 負面詞無重複_11230詞.txt
+        split: negative
+        path: data/%E8%B2%A0%E9%9D%A2%E8%A9%9E%E7%84%A1%E9%87%8D%E8%A4%87_11230%E8%A9%9E.txt
+        sha256: dbb3a5add5da9d58f82eb67dbae8b470fbb656e48a2bd72580983a97f50374dc

@@ -123,6 +123,6 @@ def test_every_real_set_installs_byte_for_byte(shared, server, home):
             f"{prefix}/{f.path}": (original / f.name).read_bytes() for f in dataset.files if f.path
         }
         assert datasets.fetch(dataset.name, mirror=server.address) == home / dataset.folder
-        assert "test" in dataset.splits
+        assert dataset.splits and dataset.installed
         for path in dataset.splits.values():
             assert path.read_bytes() == (original / path.name).read_bytes()
