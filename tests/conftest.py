@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from proppr_parse.support.resources import TREEBANK
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -18,6 +20,15 @@ def shared():
         pytest.skip("needs the real data: set PROPPR_PARSE_SHARED to the folder that holds data/ and proppr/")
     assert Path(folder, "data").is_dir(), f"PROPPR_PARSE_SHARED={folder} has no data folder"
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def few_trees(tmp_path_factory):
+    """The first 60 trees of the starter treebank."""
+    path = tmp_path_factory.mktemp("trees") / "few.conllu"
+    trees = (TREEBANK / "starter.conllu").read_text("utf-8").split("\n\n")
+    path.write_text("\n\n".join(trees[:60]) + "\n\n", "utf-8")
+    return path
 
 
 @pytest.fixture(scope="session", autouse=True)

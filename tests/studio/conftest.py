@@ -1,7 +1,5 @@
 import pytest
 
-from proppr_parse.parser.training_data import STARTER
-
 MAIN_RULES = """\
 % 小规则 <script>window.attacked = true</script>
 :- include('parts/tags.ppr').
@@ -9,14 +7,6 @@ edge(D, H) :- within(D, H, 3), tags(D, H) {near}.
 edge(D, H) :- root(D, H), tags(D, H) {top}.
 """
 TAG_RULES = "tags(D, H) :- {pair(A, B) : haspos(D, A), haspos(H, B)}.\n"
-
-
-@pytest.fixture(scope="session")
-def few_trees(tmp_path_factory):
-    """The first 60 trees of the starter treebank."""
-    path = tmp_path_factory.mktemp("trees") / "few.conllu"
-    path.write_text("\n\n".join(STARTER.read_text("utf-8").split("\n\n")[:60]) + "\n\n", "utf-8")
-    return path
 
 
 @pytest.fixture
