@@ -39,7 +39,7 @@ MODULES = {
     "parser.trees": "trees.arcs",
     "resources": "support.resources",
     "studio.ablation": "measure.ablation",
-    "studio.arc_kinds": "measure.arc_kinds",
+    "studio.arc_kinds": "measure.comparison",
     "studio.comparison": "measure.comparison",
     "studio.contrast": "explain.contrast",
     "studio.coverage": "measure.coverage",
@@ -50,6 +50,7 @@ MODULES = {
     "studio.explanation": "explain.explanation",
     "studio.failures": "explain.failures",
     "studio.features": "explain.features",
+    "studio.guard": "studio.server",
     "studio.marking": "explain.marking",
     "studio.notes": "explain.notes",
     "studio.overlap": "measure.overlap",
@@ -66,6 +67,16 @@ MODULES = {
 # For each module, by its path today: the names that it has lost, and where each is now.
 NAMES = {
     "engine.settings": {"thread_count": "support.threads:thread_count"},
+    "explain.explanation": {
+        "Difference": "explain.explanation:StepDifference",
+        "Step": "explain.explanation:ProofStep",
+    },
+    "explain.features": {"Feature": "explain.features:LearnedFeature"},
+    "explain.marking": {"Site": "explain.marking:StepSite"},
+    "explain.notes": {"Choice": "explain.notes:HeadChoice"},
+    "explain.tracing": {"Scene": "explain.tracing:ParsedPost"},
+    "measure.comparison": {"Group": "measure.comparison:ArcGroup"},
+    "measure.overlap": {"wording": "measure.overlap:normalized_words"},
 }
 
 _PREFIX = "proppr_parse."

@@ -16,7 +16,7 @@ from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 
 if TYPE_CHECKING:
-    from proppr_parse.measure.comparison import Comparison, Group
+    from proppr_parse.measure.comparison import ArcGroup, Comparison
 
 log = logging.getLogger(__name__)
 
@@ -76,8 +76,8 @@ def span(interval: tuple[float, float]) -> str:
     return "{:+.2f} to {:+.2f}".format(*interval)
 
 
-def _groups(title: str, groups: list[Group]) -> str:
-    def row(group: Group) -> tuple[object, ...]:
+def _groups(title: str, groups: list[ArcGroup]) -> str:
+    def row(group: ArcGroup) -> tuple[object, ...]:
         scores = (f"{100 * right / group.arcs:.1f}" for right in (group.right_a, group.right_b))
         return group.name, group.arcs, *scores, group.fixed, group.broken, f"{group.fixed - group.broken:+d}"
 

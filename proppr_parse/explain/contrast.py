@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 
-from proppr_parse.explain.explanation import Candidate, Contrast, Difference, Feature, Proof, Step
+from proppr_parse.explain.explanation import Candidate, Contrast, Feature, Proof, ProofStep, StepDifference
 
 _SAME = 1e-12
-_Steps = dict[tuple[str, int], Step]
+_Steps = dict[tuple[str, int], ProofStep]
 
 
 def contrast(first: Candidate, second: Candidate) -> Contrast:
@@ -19,8 +19,10 @@ def contrast(first: Candidate, second: Candidate) -> Contrast:
     differences = [_difference(ours.get(key), theirs.get(key)) for key in ours | theirs]
     differences += [_lookup_difference(*lookups)] if any(lookups) else []
     differences += [
-        Difference("their other proofs", None, None, (winner.score / won.score) / (loser.score / lost.score)),
-        Difference("how far push followed each", None, None, won.followed / lost.followed),
+        StepDifference(
+            "their other proofs", None, None, (winner.score / won.score) / (loser.score / lost.score)
+        ),
+        StepDifference("how far push followed each", None, None, won.followed / lost.followed),
     ]
     telling = (each for each in differences if abs(math.log(each.ratio)) > _SAME)
     ranked = sorted(telling, key=lambda each: -abs(math.log(each.ratio)))
@@ -37,32 +39,32 @@ def _keyed_steps(proof: Proof) -> _Steps:
     return keyed
 
 
-def _take_own_lookups(steps: _Steps, others: _Steps) -> list[Step]:
+def _take_own_lookups(steps: _Steps, others: _Steps) -> list[ProofStep]:
     """Remove the plain facts and tests that only this proof has. One by one, their ratios would mislead."""
     own = [key for key, step in steps.items() if key not in others and step.kind != "clause"]
     return [steps.pop(key) for key in own if all(feature.value == 1 for feature in steps[key].features)]
 
 
-def _lookup_difference(ours: list[Step], theirs: list[Step]) -> Difference:
+def _lookup_difference(ours: list[ProofStep], theirs: list[ProofStep]) -> StepDifference:
     sides = (", ".join(dict.fromkeys(map(_predicate, steps))) or "nothing" for steps in (ours, theirs))
     ratio = math.prod(step.chance for step in ours) / math.prod(step.chance for step in theirs)
     first = (ours or theirs)[0]
-    return Difference("matching " + " against ".join(sides), first.file, first.line, ratio)
+    return StepDifference("matching " + " against ".join(sides), first.file, first.line, ratio)
 
 
-def _predicate(step: Step) -> str:
+def _predicate(step: ProofStep) -> str:
     return step.goal.partition("(")[0]
 
 
-def _difference(ours: Step | None, theirs: Step | None) -> Difference:
+def _difference(ours: ProofStep | None, theirs: ProofStep | None) -> StepDifference:
     step = ours or theirs
     assert step is not None
     ratio = (ours.chance if ours else 1.0) / (theirs.chance if theirs else 1.0)
     rule = _predicate(step) if ours and theirs else step.goal
-    return Difference(rule, step.file, step.line, ratio, _only_in(ours, theirs), _only_in(theirs, ours))
+    return StepDifference(rule, step.file, step.line, ratio, _only_in(ours, theirs), _only_in(theirs, ours))
 
 
-def _only_in(step: Step | None, other: Step | None) -> tuple[Feature, ...]:
+def _only_in(step: ProofStep | None, other: ProofStep | None) -> tuple[Feature, ...]:
     if step is None:
         return ()
     shared = {(feature.name, feature.value) for feature in other.features} if other else set()

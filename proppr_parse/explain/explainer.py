@@ -7,9 +7,9 @@ from dataclasses import replace
 from proppr_parse.explain.contrast import contrast
 from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Failure, Note
 from proppr_parse.explain.failures import attempt_arc
-from proppr_parse.explain.notes import Choice, notes_on_attempt, notes_on_choice, scores_of
+from proppr_parse.explain.notes import HeadChoice, notes_on_attempt, notes_on_choice, scores_of
 from proppr_parse.explain.proofs import Proofs
-from proppr_parse.explain.tracing import Scene, Trace
+from proppr_parse.explain.tracing import ParsedPost, Trace
 from proppr_parse.explain.wording import token_name
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.pipeline import Parser, Post, as_sentence
@@ -41,8 +41,8 @@ def explain(
         raise InputError("this model has no first pass to explain: its rules do not define draft/2")
     (sentence,) = parser.parse([post], decoder=decoder)
     _check_numbers(sentence, token, head)
-    parsed = [each.kind in parser.analyzer.parsed_kinds for each in sentence.tokens]
-    numbers = [0, *(number for number, is_word in enumerate(parsed, 1) if is_word)]
+    is_parsed = [each.kind in parser.analyzer.parsed_kinds for each in sentence.tokens]
+    numbers = [0, *(number for number, is_word in enumerate(is_parsed, 1) if is_word)]
     analysis = parser.analyse(parser.prepare([as_sentence(post, 1)]), decoder == "greedy")
     query, batch, arcs, heads = p.EDGE, analysis.batch, analysis.arcs, analysis.heads
     if draft:
@@ -51,20 +51,22 @@ def explain(
         for number, place, score in zip(numbers[1:], heads, arcs.score_of(heads).tolist(), strict=True):
             word = sentence.tokens[number - 1]
             word.head, word.confidence, word.deprel = numbers[place], score, "dep" if place else "root"
-        attach_asides(sentence.tokens, parsed)
+        attach_asides(sentence.tokens, is_parsed)
 
     bare = Explanation(sentence, query.name, token, sentence.checked_heads()[token - 1], head, ())
     if token not in numbers:
         return replace(bare, notes=(_aside_note(sentence, token),))
-    scene = Scene(parser, batch, [token_name(sentence, number) for number in numbers])
+    parsed = ParsedPost(parser, batch, [token_name(sentence, number) for number in numbers])
     place = numbers.index(token)
-    return _filled(bare, Choice(scene, query, place, scores_of(arcs, place), heads.tolist()), numbers)
+    return _with_evidence(
+        bare, HeadChoice(parsed, query, place, scores_of(arcs, place), heads.tolist()), numbers
+    )
 
 
-def _filled(bare: Explanation, choice: Choice, numbers: list[int]) -> Explanation:
+def _with_evidence(bare: Explanation, choice: HeadChoice, numbers: list[int]) -> Explanation:
     """`numbers` has the token number of each place among the parsed words."""
-    scene, query, place = choice.scene, choice.query, choice.place
-    trace = Trace(scene, query, place, scene.parser.weights[query.name])
+    parsed, query, place = choice.parsed, choice.query, choice.place
+    trace = Trace(parsed, query, place, parsed.parser.weights[query.name])
     proofs = Proofs(trace, place)
     candidates = tuple(
         Candidate(numbers[head], score, choice.allows(head), *proofs.of(head, _MOST_PROOFS))
@@ -79,7 +81,7 @@ def _filled(bare: Explanation, choice: Choice, numbers: list[int]) -> Explanatio
     failures: tuple[Failure, ...] = ()
     doubted = choice.head if bare.asked is None else asked
     if doubted is not None and doubted not in choice.scores:
-        attempt = attempt_arc(scene, query, place, doubted)
+        attempt = attempt_arc(parsed, query, place, doubted)
         notes += notes_on_attempt(choice, doubted, attempt)
         failures = tuple(attempt.failures.values())[:_MOST_FAILURES]
     return replace(

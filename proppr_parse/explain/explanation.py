@@ -24,7 +24,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     """One clause applied or one fact matched. Proofs that share a step give it the same `id`."""
 
     id: int
@@ -43,7 +43,7 @@ class Proof:
 
     score: float
     followed: float
-    steps: tuple[Step, ...]
+    steps: tuple[ProofStep, ...]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Difference:
+class StepDifference:
     """A step that favours the winner by `ratio`, with the features that only one of the two heads has."""
 
     rule: str
@@ -76,7 +76,7 @@ class Contrast:
     winner: int
     loser: int
     ratio: float
-    differences: tuple[Difference, ...]
+    differences: tuple[StepDifference, ...]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from proppr_parse.engine import layout as at
 from proppr_parse.engine.weights import EdgeFunction, Weights
 from proppr_parse.explain.explanation import Failure
 from proppr_parse.explain.proofs import Proofs
-from proppr_parse.explain.tracing import Scene, Trace
+from proppr_parse.explain.tracing import ParsedPost, Trace
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.states import Bound
 from proppr_parse.logic.syntax import Atom, Place, Signature
@@ -28,10 +28,10 @@ class Attempt(NamedTuple):
     failures: dict[Atom, Failure]
 
 
-def attempt_arc(scene: Scene, query: Signature, place: int, head: int) -> Attempt:
+def attempt_arc(parsed: ParsedPost, query: Signature, place: int, head: int) -> Attempt:
     """With the head given and every state a node, a node that leads nowhere is a goal that failed."""
-    walk = replace(scene.parser.passes.prover.walk, prover="exact", max_edges=_MOST_EDGES)
-    trace = Trace(scene, query, place, _EVEN_WEIGHTS, head=head, walk=walk, fold=False)
+    walk = replace(parsed.parser.passes.prover.walk, prover="exact", max_edges=_MOST_EDGES)
+    trace = Trace(parsed, query, place, _EVEN_WEIGHTS, head=head, walk=walk, fold=False)
     graph, (sources, targets) = trace.graph, trace.edge_ends()
     nodes = int(graph.counts[at.NODES])
     if (graph.node_shape[:nodes] == op.SOLUTION_SHAPE).any():
@@ -51,8 +51,8 @@ def attempt_arc(scene: Scene, query: Signature, place: int, head: int) -> Attemp
     return Attempt(proved=False, exhausted=len(expanded) == nodes, failures=failures)
 
 
-def clause_behind(scene: Scene, constraint: Signature, place: int, head: int) -> Place:
+def clause_behind(parsed: ParsedPost, constraint: Signature, place: int, head: int) -> Place:
     """The clause of `forbid` or `force` that holds for this arc."""
-    proofs, _ = Proofs(Trace(scene, constraint, place, _EVEN_WEIGHTS, head=head), place).of(head, 1)
-    first_clause = scene.parser.passes.program.definitions[constraint][0].head.place
+    proofs, _ = Proofs(Trace(parsed, constraint, place, _EVEN_WEIGHTS, head=head), place).of(head, 1)
+    first_clause = parsed.parser.passes.program.definitions[constraint][0].head.place
     return Place(proofs[0].steps[0].file, proofs[0].steps[0].line, 1) if proofs else first_clause

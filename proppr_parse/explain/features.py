@@ -24,7 +24,7 @@ _DECODED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Feature:
+class LearnedFeature:
     """A positive `weight` speaks for the proofs that have it. `query` is the pass that learned it."""
 
     name: str
@@ -36,7 +36,7 @@ class Feature:
     line: int
 
 
-class _Maker(NamedTuple):
+class _FeatureSource(NamedTuple):
     template: Atom
     clause: Clause
 
@@ -50,7 +50,7 @@ def strongest_features(
     templates: Sequence[str] = (),
     values: Sequence[str] = (),
     sign: str = "both",
-) -> list[Feature]:
+) -> list[LearnedFeature]:
     """Largest weights first, whatever their sign.
 
     A feature must come from one of `rules` or what they call, have one of the names `templates`,
@@ -64,7 +64,7 @@ def strongest_features(
     kept &= np.isin(weights.names[:, 1], [weights.symbols.get(name, -1) for name, _ in makers])
     wanted = [{value, normalize(value)} for value in values]
     found = (
-        Feature(
+        LearnedFeature(
             format_atom(name),
             weight,
             query,
@@ -81,7 +81,7 @@ def strongest_features(
 
 def _makers(
     program: Program, query: str, rules: Sequence[str], templates: Sequence[str]
-) -> dict[Signature, list[_Maker]]:
+) -> dict[Signature, list[_FeatureSource]]:
     clauses = _with_callees(program, clauses_named(program, query))
     if rules:
         clauses &= _with_callees(program, [c for rule in rules for c in clauses_named(program, rule)])
@@ -89,13 +89,13 @@ def _makers(
     for name in templates:
         if name not in known:
             raise InputError(f"the model's rules have no feature {name}{did_you_mean(name, known)}")
-    makers: dict[Signature, list[_Maker]] = {}
+    makers: dict[Signature, list[_FeatureSource]] = {}
     for clause in filter(clauses.__contains__, program.clauses):
         head = clause.head
         default = Atom("clause", (head.name, str(len(head.args)), str(program.ordinals[clause])), head.place)
         for template in [each for group in clause.features for each in group.templates] or [default]:
             if not templates or template.name in templates:
-                makers.setdefault(template.signature, []).append(_Maker(template, clause))
+                makers.setdefault(template.signature, []).append(_FeatureSource(template, clause))
     return makers
 
 
@@ -105,7 +105,7 @@ def _with_callees(program: Program, clauses: list[Clause]) -> set[Clause]:
     return {*clauses, *(clause for name in called for clause in program.definitions.get(name, ()))}
 
 
-def _maker_of(name: FeatureName, makers: Iterable[_Maker]) -> _Maker | None:
+def _maker_of(name: FeatureName, makers: Iterable[_FeatureSource]) -> _FeatureSource | None:
     for maker in makers:
         pairs = zip(maker.template.args, name[1:], strict=True)
         if all(term == value for term, value in pairs if isinstance(term, str)):

@@ -24,7 +24,7 @@ MARK = "\rstep"
 HAS_FEATURES = "\rfeatures"
 
 
-class Site(NamedTuple):
+class StepSite(NamedTuple):
     """A mark's arguments are the number of its site, then the values of the `Bound` arguments of `call`."""
 
     call: Call
@@ -37,12 +37,12 @@ class MarkingCompiler(Compiler):
     ) -> None:
         super().__init__(program, relations, symbols, max_depth=max_depth, fold=fold)
         self.asm = _UnsharingAssembler(symbols)
-        self.sites: list[Site] = []
+        self.sites: list[StepSite] = []
 
     def before_step(self, call: Call, clause: Clause | None) -> None:
         values = [arg.number for arg in call.args if isinstance(arg, Bound)]
         _emit_feature(self.asm, (MARK, str(len(self.sites))), *values)
-        self.sites.append(Site(call, clause))
+        self.sites.append(StepSite(call, clause))
         if clause and clause.features and all(group.generator for group in clause.features):
             _emit_feature(self.asm, NO_FEATURES)
 

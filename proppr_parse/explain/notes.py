@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from proppr_parse.explain.explanation import Note
 from proppr_parse.explain.failures import Attempt, clause_behind
-from proppr_parse.explain.tracing import Scene
+from proppr_parse.explain.tracing import ParsedPost
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_ITEM
 from proppr_parse.parser import predicates as p
 from proppr_parse.trees.arcs import Arcs, is_projective
 
 
-class Choice(NamedTuple):
+class HeadChoice(NamedTuple):
     """One word's head in one pass. Words and heads are places among the parsed words."""
 
-    scene: Scene
+    parsed: ParsedPost
     query: Signature
     place: int
     scores: dict[int, float]
@@ -28,7 +28,7 @@ class Choice(NamedTuple):
         return self.heads[self.place - 1]
 
     def allows(self, head: int) -> bool:
-        batch = self.scene.batch
+        batch = self.parsed.batch
         forced = scores_of(batch.forced, self.place)
         return head not in scores_of(batch.forbidden, self.place) and (not forced or head in forced)
 
@@ -40,8 +40,8 @@ def scores_of(arcs: Arcs, place: int) -> dict[int, float]:
     return dict(sorted(pairs, key=lambda pair: (-pair[1], pair[0])))
 
 
-def notes_on_choice(choice: Choice, asked: int | None) -> Iterator[Note]:
-    names, scores, chosen = choice.scene.names, choice.scores, choice.head
+def notes_on_choice(choice: HeadChoice, asked: int | None) -> Iterator[Note]:
+    names, scores, chosen = choice.parsed.names, choice.scores, choice.head
     best = next(iter(scores), None)
     for head in dict.fromkeys((best, asked)):
         if head is not None and not choice.allows(head):
@@ -51,10 +51,10 @@ def notes_on_choice(choice: Choice, asked: int | None) -> Iterator[Note]:
     greedy = next(filter(choice.allows, scores), None)
     if greedy is not None and scores[greedy] > scores.get(chosen, 0):
         overruled = f"The tree decoder overruled the greedy choice, {names[greedy]}"
-        yield Note("decoder", f"{overruled}: {_harm_of(choice, greedy)}.")
-    reads_shortlist = p.SHORTLIST in choice.scene.parser.passes.program.reachable(choice.query)
+        yield Note("decoder", f"{overruled}: {_why_not_in_tree(choice, greedy)}.")
+    reads_shortlist = p.SHORTLIST in choice.parsed.parser.passes.program.reachable(choice.query)
     if list(scores) == [chosen] and reads_shortlist:
-        listed = choice.scene.batch.facts.tables[p.SHORTLIST].rows[:, 0] == FIRST_ITEM + choice.place
+        listed = choice.parsed.batch.facts.tables[p.SHORTLIST].rows[:, 0] == FIRST_ITEM + choice.place
         if listed.sum() == 1:
             yield Note("unrivalled", "The first pass left no other head. Explain the draft to see why.")
     if chosen not in scores:
@@ -62,10 +62,10 @@ def notes_on_choice(choice: Choice, asked: int | None) -> Iterator[Note]:
         yield Note("unproved", f"No rule proves the arc to {names[chosen]}. It was made because {need}.")
 
 
-def notes_on_attempt(choice: Choice, asked: int, attempt: Attempt) -> Iterator[Note]:
+def notes_on_attempt(choice: HeadChoice, asked: int, attempt: Attempt) -> Iterator[Note]:
     """Why a head has no score."""
-    scene, name = choice.scene, choice.scene.names[asked]
-    passes = scene.parser.passes
+    parsed, name = choice.parsed, choice.parsed.names[asked]
+    passes = parsed.parser.passes
     if attempt.proved:
         cause = "push or a budget stopped before it, or one of its steps has no strength"
         yield Note("unreached", f"{name} has a proof, but the walk never got there: {cause}.")
@@ -74,27 +74,27 @@ def notes_on_attempt(choice: Choice, asked: int, attempt: Attempt) -> Iterator[N
     elif not attempt.failures:
         yield Note("circular", f"Every attempt to prove {name} runs in a circle.")
     if any(goal.signature in p.TREE for goal in attempt.failures) and passes.defines(p.DRAFT):
-        draft = passes.arcs(p.DRAFT, scene.batch, scene.parser.weights[p.DRAFT.name])
+        draft = passes.arcs(p.DRAFT, parsed.batch, parsed.parser.weights[p.DRAFT.name])
         score, least = scores_of(draft, choice.place).get(asked), passes.settings.shortlist
-        if (score is None or score < least) and passes.heads(scene.batch, draft)[choice.place - 1] != asked:
+        if (score is None or score < least) and passes.heads(parsed.batch, draft)[choice.place - 1] != asked:
             cause = "it has no proof" if score is None else f"its score, {score:.2g}, is below {least:g}"
             kept_off = f"The first pass kept {name} off the shortlist: there {cause}"
             yield Note("shortlist", f"{kept_off}. Explain the draft to see why.")
 
 
-def _constraint_on(choice: Choice, head: int) -> str:
-    scene, place = choice.scene, choice.place
-    if head in scores_of(scene.batch.forbidden, place):
-        return f"the rule at {clause_behind(scene, p.FORBID, place, head)} forbids it"
-    forced = list(scores_of(scene.batch.forced, place))
-    wanted = " or ".join(scene.names[other] for other in forced)
-    return f"the rule at {clause_behind(scene, p.FORCE, place, forced[0])} forces {wanted}"
+def _constraint_on(choice: HeadChoice, head: int) -> str:
+    parsed, place = choice.parsed, choice.place
+    if head in scores_of(parsed.batch.forbidden, place):
+        return f"the rule at {clause_behind(parsed, p.FORBID, place, head)} forbids it"
+    forced = list(scores_of(parsed.batch.forced, place))
+    wanted = " or ".join(parsed.names[other] for other in forced)
+    return f"the rule at {clause_behind(parsed, p.FORCE, place, forced[0])} forces {wanted}"
 
 
-def _harm_of(choice: Choice, head: int) -> str:
+def _why_not_in_tree(choice: HeadChoice, head: int) -> str:
     """What would be wrong with the tree if this one arc were swapped in."""
-    heads, names = choice.heads, choice.scene.names
-    if head == 0 and choice.scene.parser.passes.settings.roots == "one":
+    heads, names = choice.heads, choice.parsed.names
+    if head == 0 and choice.parsed.parser.passes.settings.roots == "one":
         return f"the tree has one root, and that is {names[heads.index(0) + 1]}"
     above = head
     for _ in heads:

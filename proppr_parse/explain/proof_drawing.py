@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from proppr_parse.explain import wording
-from proppr_parse.explain.explanation import Candidate, Explanation, Step
+from proppr_parse.explain.explanation import Candidate, Explanation, ProofStep
 from proppr_parse.trees import svg
 
 _PROOFS_DRAWN = 2
@@ -56,7 +56,7 @@ def draw_proofs(explanation: Explanation, candidates: Sequence[Candidate]) -> st
     return svg.serialized(picture)
 
 
-def _box_of(step: Step, colour: str) -> _Box:
+def _box_of(step: ProofStep, colour: str) -> _Box:
     detail = step.kind
     if step.kind == "clause":
         feature = max(step.features, key=lambda feature: abs(feature.effect))

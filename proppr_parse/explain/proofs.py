@@ -14,8 +14,8 @@ from scipy.sparse.linalg import spsolve
 from proppr_parse.engine import layout as at
 from proppr_parse.engine import strength
 from proppr_parse.engine.weights import name_keys
-from proppr_parse.explain.explanation import Feature, Proof, Step
-from proppr_parse.explain.marking import HAS_FEATURES, Site
+from proppr_parse.explain.explanation import Feature, Proof, ProofStep
+from proppr_parse.explain.marking import HAS_FEATURES, StepSite
 from proppr_parse.explain.tracing import Trace
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.relations import Test
@@ -116,7 +116,7 @@ class Proofs:
         followed = self._followed[self._sources[edges]].prod()
         return Proof(float(self._flows[edges].prod() / self.total), float(followed), steps)
 
-    def _step(self, number: int) -> Step:
+    def _step(self, number: int) -> ProofStep:
         trace, graph = self._trace, self._trace.graph
         mark, end = graph.label_features[graph.step_label[number] :][:2].tolist()
         length, _, site_number, *values = graph.feature_name[mark].tolist()
@@ -137,14 +137,14 @@ class Proofs:
         kind = "clause" if clause else "test" if is_test else "fact"
         goal, (file, line, _) = trace.goal_text(call, values[: length - 2]), _place_of(site)
         numbers = float(self._strengths[number]), float(self._chances[number])
-        return Step(number, goal, kind, file, line, features, *numbers)
+        return ProofStep(number, goal, kind, file, line, features, *numbers)
 
     def _name(self, feature: int) -> FeatureName:
         length, *values = self._trace.graph.feature_name[feature].tolist()
         return tuple(map(self._trace.text, values[:length]))
 
 
-def _place_of(site: Site, feature: FeatureName = ()) -> Place:
+def _place_of(site: StepSite, feature: FeatureName = ()) -> Place:
     """Where the feature's template is written; else the clause; else the goal."""
     if site.clause is None:
         return site.call.goal.place

@@ -21,7 +21,7 @@ from proppr_parse.parser.passes import Batch
 from proppr_parse.parser.pipeline import Parser
 
 
-class Scene(NamedTuple):
+class ParsedPost(NamedTuple):
     """A parsed batch of one sentence. `names` has what to call the root, and then each parsed word."""
 
     parser: Parser
@@ -36,7 +36,7 @@ class Trace(Prover):
 
     def __init__(
         self,
-        scene: Scene,
+        parsed: ParsedPost,
         query: Signature,
         place: int,
         weights: Weights,
@@ -45,18 +45,18 @@ class Trace(Prover):
         walk: Walk | None = None,
         fold: bool = True,
     ) -> None:
-        passes = scene.parser.passes
+        passes = parsed.parser.passes
         # A copy, because compiling adds symbols while other threads may be parsing.
         facts = Facts(Symbols(passes.prover.symbols.names))
-        facts.tables = scene.parser.model.lexicons.tables
+        facts.tables = parsed.parser.model.lexicons.tables
         walk, checked = walk or passes.prover.walk, passes.prover.relations
         super().__init__(passes.program, facts, walk, fold=fold, checked=checked, compiler=MarkingCompiler)
-        self.scene = scene
+        self.parsed = parsed
         self.name_width += max(len(goal.terms) for c in self.program.clauses for goal in (c.head, *c.goals))
         self.weights = _with_opposite_of_no_features(replace(weights, symbols=self.symbols))
         args = np.array([[FIRST_ITEM + place, MISSING if head is None else FIRST_ITEM + head]])
         queries = self.queries(query.name, (None, 0 if head is None else None), args)
-        self.graph, self.problems = self.graph_of(queries, self.weights, scene.batch.facts)
+        self.graph, self.problems = self.graph_of(queries, self.weights, parsed.batch.facts)
 
     def edge_ends(self) -> tuple[np.ndarray, np.ndarray]:
         """The node that each edge leaves, and the one it reaches, which is negative for a dead end."""
@@ -68,8 +68,8 @@ class Trace(Prover):
 
     def text(self, value: int) -> str:
         if value >= FIRST_ITEM:
-            return self.scene.names[value - FIRST_ITEM]
-        return (self.symbols if value < FIRST_UNSEEN else self.scene.batch.facts.symbols).text(value)
+            return self.parsed.names[value - FIRST_ITEM]
+        return (self.symbols if value < FIRST_UNSEEN else self.parsed.batch.facts.symbols).text(value)
 
     def goal_text(self, call: Call, values: Iterable[int]) -> str:
         """The goal, with `values` in the place of its bound arguments."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from proppr_parse.explain.explanation import Candidate, Contrast, Difference, Explanation, Feature
+from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Feature, StepDifference
 from proppr_parse.trees.sentence import Sentence
 from proppr_parse.trees.svg import printable
 
@@ -47,14 +47,14 @@ def failure_heading(explanation: Explanation) -> str:
     return f"No proof for {token_name(explanation.sentence, head)}. The goals that failed, furthest first"
 
 
-def favoured(contrast: Contrast, difference: Difference) -> int:
+def favoured(contrast: Contrast, difference: StepDifference) -> int:
     return contrast.winner if difference.ratio > 1 else contrast.loser
 
 
-def remainder(contrast: Contrast, shown: int) -> Difference | None:
+def remainder(contrast: Contrast, shown: int) -> StepDifference | None:
     """All differences after the first few, as one."""
     rest = contrast.differences[shown:]
-    return Difference(f"{len(rest)} more", None, None, math.prod(d.ratio for d in rest)) if rest else None
+    return StepDifference(f"{len(rest)} more", None, None, math.prod(d.ratio for d in rest)) if rest else None
 
 
 def roles(explanation: Explanation, candidate: Candidate) -> list[str]:

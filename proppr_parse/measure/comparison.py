@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from proppr_parse.measure.arc_kinds import DISTANCES, arc_kinds
 from proppr_parse.trees.bootstrap import paired_difference
 from proppr_parse.trees.sentence import Sentence
 
 if TYPE_CHECKING:
     from proppr_parse.parser.pipeline import Parser
 
+DISTANCES = ("root", "1", "2", "3", "4-6", "7-15", "16+")
+_FARTHEST = (0, 1, 2, 3, 6, 15)
+
+
+class ArcKind(NamedTuple):
+    """`tags` reads from dependent to head, as in `AD -> VV`. `distance` is one of `DISTANCES`."""
+
+    tags: str
+    distance: str
+
 
 @dataclass(frozen=True)
-class Group:
+class ArcGroup:
     """Gold arcs of one kind. B has `fixed` those that only it gets right, and `broken` those only A does."""
 
     name: str
@@ -42,8 +52,17 @@ class Comparison:
     tokens: int
     fixed: int
     broken: int
-    by_tags: list[Group]
-    by_distance: list[Group]
+    by_tags: list[ArcGroup]
+    by_distance: list[ArcGroup]
+
+
+def arc_kinds(trees: Iterable[Sentence]) -> Iterator[ArcKind]:
+    """One for each token."""
+    for tree in trees:
+        tags = ["root", *(token.tag for token in tree.tokens)]
+        for word, head in enumerate(tree.checked_heads(), 1):
+            distance = DISTANCES[bisect_left(_FARTHEST, abs(head - word) if head else 0)]
+            yield ArcKind(f"{tags[word]} -> {tags[head]}", distance)
 
 
 def right_arcs(parser: Parser, gold: Sequence[Sentence], jobs: int | None = 1) -> np.ndarray:
@@ -81,10 +100,10 @@ def compare(gold: Sequence[Sentence], right_a: np.ndarray, right_b: np.ndarray, 
     )
 
 
-def _groups(names: list[str], right_a: np.ndarray, right_b: np.ndarray) -> list[Group]:
+def _groups(names: list[str], right_a: np.ndarray, right_b: np.ndarray) -> list[ArcGroup]:
     counts = Counter(zip(names, right_a.tolist(), right_b.tolist(), strict=True))
     groups = []
     for name, arcs in Counter(names).items():
         both, fixed, broken = counts[name, True, True], counts[name, False, True], counts[name, True, False]
-        groups.append(Group(name, arcs, both + broken, both + fixed, fixed, broken))
+        groups.append(ArcGroup(name, arcs, both + broken, both + fixed, fixed, broken))
     return groups

@@ -14,7 +14,7 @@ from proppr_parse.logic.ablation import rule_name
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.warnings import RuleWarning
 from proppr_parse.measure import coverage_counts as counting
-from proppr_parse.measure.arc_kinds import DISTANCES, arc_kinds
+from proppr_parse.measure.comparison import DISTANCES, arc_kinds
 from proppr_parse.measure.experiment import Experiment
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.passes import Passes, note_problems

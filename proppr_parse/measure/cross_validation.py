@@ -10,7 +10,7 @@ import numpy as np
 
 from proppr_parse.measure.comparison import per_sentence
 from proppr_parse.measure.experiment import Experiment
-from proppr_parse.measure.overlap import wording
+from proppr_parse.measure.overlap import normalized_words
 from proppr_parse.parser.training import Watcher
 from proppr_parse.parser.training_data import Treebank
 from proppr_parse.support.errors import InputError
@@ -43,7 +43,7 @@ def split_folds(trees: Sequence[Sentence], count: int) -> list[Treebank]:
     A fold is a run of neighbours, which often come from one post. Copies of a sentence stay together.
     """
     ranks: dict[tuple[str, ...], int] = {}
-    rank_of_tree = [ranks.setdefault(wording(tree), len(ranks)) for tree in trees]
+    rank_of_tree = [ranks.setdefault(normalized_words(tree), len(ranks)) for tree in trees]
     if not 2 <= count <= len(ranks):
         cause = f"cannot split {len(ranks):,} different sentences into {count:,} folds"
         raise InputError(cause, trees[0].file if trees else None)

@@ -44,20 +44,20 @@ class Overlap:
         return [RuleWarning("dev-overlap", Place(first.file, first.line, 1), cause)]
 
 
-def wording(sentence: Sentence) -> tuple[str, ...]:
+def normalized_words(sentence: Sentence) -> tuple[str, ...]:
     """The words as rules see them, so that a copy in traditional characters is still a copy."""
     return tuple(normalize(token.form) for token in sentence.tokens)
 
 
 def measure_overlap(train: Sequence[Sentence], dev: Sequence[Sentence]) -> Overlap:
-    first_with = {wording(tree): tree for tree in reversed(train)}
+    first_with = {normalized_words(tree): tree for tree in reversed(train)}
     known_words = {word for words in first_with for word in words}
     known_tags = {token.tag for tree in train for token in tree.tokens}
-    dev_words = [word for tree in dev for word in wording(tree)]
+    dev_words = [word for tree in dev for word in normalized_words(tree)]
     repeats = [
         Repeat(tree.file or "", tree.line or 1, twin.file or "", twin.line or 1, len(tree.tokens))
         for tree in dev
-        if (twin := first_with.get(wording(tree))) is not None
+        if (twin := first_with.get(normalized_words(tree))) is not None
     ]
     return Overlap(
         sentences=len(dev),

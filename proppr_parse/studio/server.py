@@ -1,4 +1,4 @@
-"""Serves the studio on loopback."""
+"""Serves the studio on loopback, and keeps other sites and other users of this machine out."""
 
 from __future__ import annotations
 
@@ -8,18 +8,45 @@ import threading
 from contextlib import suppress
 from typing import Self
 
-from flask import Flask, Response, send_file
+from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from proppr_parse.explain.page import STYLE
-from proppr_parse.studio.guard import guard
 from proppr_parse.studio.routes import api
 from proppr_parse.studio.workbench import Workbench
 from proppr_parse.support.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 _LARGEST_REQUEST = 2**24
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def guard(app: Flask, key: str) -> None:
+    """The page itself holds nothing of the user's. Everything under /api needs `key`."""
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        host = request.headers.get("Host", "")
+        # Any port, so that a tunnel works. It is the name that another site cannot forge.
+        if host.partition(":")[0] not in ("127.0.0.1", "localhost"):
+            abort(403, "the studio answers only to 127.0.0.1 and localhost")
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            abort(403, "the studio does not answer other sites")
+        given = request.headers.get("X-Studio-Key", "")
+        if request.blueprint and not secrets.compare_digest(given.encode(), key.encode()):
+            abort(403, "open the whole address that `proppr-parse studio` printed, with its key")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
 
 
 def make_app(bench: Workbench, key: str) -> Flask:
