@@ -11,17 +11,15 @@ import numpy as np
 from proppr_parse.logic.ablation import clauses_named, rule_name, without
 from proppr_parse.logic.syntax import Program
 from proppr_parse.measure.comparison import compare
-from proppr_parse.measure.cross_validation import split_folds
 from proppr_parse.measure.experiment import Experiment
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import built_ins_used, check_rules
 from proppr_parse.parser.training import Watcher
-from proppr_parse.parser.training_data import Treebank
+from proppr_parse.parser.training_data import HELD_OUT_EVERY, Treebank, hold_out
 from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_HELD_OUT_PARTS = 5
 _HEAD_QUERIES = frozenset({p.EDGE, p.DRAFT, p.FORBID, p.FORCE})
 
 
@@ -61,8 +59,10 @@ def ablate(
     if not groups:
         raise InputError("there is no rule to take out but the query's own", next(iter(program.sources)))
     if not treebank.dev:
-        log.warning("There are no dev trees, so the last fifth of the training trees takes their place.")
-        treebank = split_folds(treebank.train, _HELD_OUT_PARTS)[-1]
+        if len(treebank.train) < HELD_OUT_EVERY:
+            raise InputError(f"{len(treebank.train)} trees are too few to set some aside; give --dev")
+        log.warning("There are no dev trees, so every tenth training tree takes their place.")
+        treebank = Treebank(*hold_out(treebank.train))
     whole = experiment.run(treebank, treebank.dev, "all rules", watcher)
 
     def results() -> Iterator[Ablation]:
