@@ -24,10 +24,12 @@ MODULES = {
     "corpus.spacy_doc": "trees.spacy_doc",
     "corpus.surface": "trees.surface",
     "corpus.svg": "trees.svg",
+    "engine.revival": "engine.weight_floor",
     "errors": "support.errors",
     "files": "support.files",
     "jit": "support.jit",
     "limits": "corpus.limits",
+    "logic.recall": "logic.lookup_memo",
     "neural.facts": "parser.scorer_facts",
     "neural.hub": "encoders.hub",
     "neural.marginals": "trees.marginals",
@@ -66,7 +68,9 @@ MODULES = {
 
 # For each module, by its path today: the names that it has lost, and where each is now.
 NAMES = {
+    "engine.formats.examples": {"Batch": "engine.formats.examples:QueryBatch"},
     "engine.settings": {"thread_count": "support.threads:thread_count"},
+    "engine.weight_floor": {"revived": "engine.weight_floor:raised_to_floor"},
     "explain.explanation": {
         "Difference": "explain.explanation:StepDifference",
         "Step": "explain.explanation:ProofStep",
@@ -75,6 +79,7 @@ NAMES = {
     "explain.marking": {"Site": "explain.marking:StepSite"},
     "explain.notes": {"Choice": "explain.notes:HeadChoice"},
     "explain.tracing": {"Scene": "explain.tracing:ParsedPost"},
+    "logic.lookup_memo": {"Recall": "logic.lookup_memo:LookupMemo"},
     "measure.comparison": {"Group": "measure.comparison:ArcGroup"},
     "measure.overlap": {"wording": "measure.overlap:normalized_words"},
 }

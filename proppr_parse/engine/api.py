@@ -12,7 +12,7 @@ import numpy as np
 from proppr_parse.engine.batches import Outcome, Runner
 from proppr_parse.engine.checking import check_queries
 from proppr_parse.engine.evaluation import measurer, name_of
-from proppr_parse.engine.formats.examples import Batch, Examples, read_examples
+from proppr_parse.engine.formats.examples import Examples, QueryBatch, read_examples
 from proppr_parse.engine.formats.facts import read_facts
 from proppr_parse.engine.formats.feature_names import weights_for
 from proppr_parse.engine.formats.params import Params, listed
@@ -96,7 +96,7 @@ class Engine:
     ) -> list[Result]:
         """A result for each query, in order."""
 
-        def results(batch: Batch, answers: Answers) -> list[Result]:
+        def results(batch: QueryBatch, answers: Answers) -> list[Result]:
             return results_of(batch, answers, _scores(answers, normalized), self._facts.symbols)
 
         parts = self._answers(queries, params, lambda batch: partial(results, batch))
@@ -107,7 +107,7 @@ class Engine:
     ) -> None:
         """Answer queries into a solutions file; `-` is standard output. No answer is kept in memory."""
 
-        def text(batch: Batch, answers: Answers) -> np.ndarray:
+        def text(batch: QueryBatch, answers: Answers) -> np.ndarray:
             asked = self._speller.spell(batch.goals[answers.first :][: len(answers.starts) - 1])
             goals = self._speller.spell(batch.with_arguments(answers.query_of_row, answers.args))
             number = batch.first + answers.first + 1
@@ -174,7 +174,7 @@ class Engine:
         self,
         queries: Examples,
         params: Params | None,
-        finisher: Callable[[Batch], Callable[[Answers], Outcome]],
+        finisher: Callable[[QueryBatch], Callable[[Answers], Outcome]],
         labelled: bool = False,
     ) -> Iterator[Outcome]:
         prover = self._prover()
@@ -182,7 +182,7 @@ class Engine:
             for batch in self._batches(queries, prover, labelled):
                 yield from runner.answer(batch, finisher(batch))
 
-    def _batches(self, source: Examples, prover: Prover, labelled: bool) -> Iterator[Batch]:
+    def _batches(self, source: Examples, prover: Prover, labelled: bool) -> Iterator[QueryBatch]:
         predicates = [*self._program.definitions, *prover.relations]
         return read_examples(source, self._facts.symbols, predicates, self._encoding, labelled=labelled)
 

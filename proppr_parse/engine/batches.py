@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from proppr_parse.engine import layout as at
-from proppr_parse.engine.formats.examples import GIVEN, Batch
+from proppr_parse.engine.formats.examples import GIVEN, QueryBatch
 from proppr_parse.engine.hashing import kernel_array
 from proppr_parse.engine.prover import Answers, Grounding, Problem, Prover
 from proppr_parse.engine.weights import Weights
@@ -33,7 +33,7 @@ class Runner:
         self._prover, self._weights, self._jobs, self._on_failure = prover, weights, jobs, on_failure
         self._cuts = 0
 
-    def answer(self, batch: Batch, finish: Callable[[Answers], Outcome]) -> Iterator[Outcome]:
+    def answer(self, batch: QueryBatch, finish: Callable[[Answers], Outcome]) -> Iterator[Outcome]:
         """`finish` is applied to each stretch of answers on the thread that proved it."""
         plan = _Plan(self._prover, batch)
 
@@ -49,7 +49,7 @@ class Runner:
             self._report(problems)
             yield outcome
 
-    def ground(self, batch: Batch) -> Iterator[Grounding]:
+    def ground(self, batch: QueryBatch) -> Iterator[Grounding]:
         plan = _Plan(self._prover, batch)
         groundings = self._prover.ground(plan.queries, self._weights, jobs=self._jobs)
         if plan.is_empty:
@@ -76,7 +76,7 @@ class Runner:
 class _Plan:
     """The queries of a batch that the prover can start on. The others have failed already."""
 
-    def __init__(self, prover: Prover, batch: Batch) -> None:
+    def __init__(self, prover: Prover, batch: QueryBatch) -> None:
         self._batch = batch
         self._refusals: dict[int, InputError] = {}
         kinds = np.zeros((len(batch.kinds), 2), np.int32)

@@ -10,7 +10,7 @@ from itertools import repeat
 import numpy as np
 
 from proppr_parse.engine import hashing
-from proppr_parse.engine.formats.examples import Batch, Examples, read_examples
+from proppr_parse.engine.formats.examples import Examples, QueryBatch, read_examples
 from proppr_parse.engine.formats.printing import Speller
 from proppr_parse.engine.formats.solutions import Solved, read_solutions
 from proppr_parse.engine.metrics import Metrics, mean_metrics, query_metrics
@@ -23,7 +23,7 @@ from proppr_parse.support.files import FilePath, display_name
 _PRINTED_VARIABLE = re.compile(r"(?<=[(,])X[0-9]+(?=[,)])|\.$")
 
 
-def measurer(batch: Batch) -> Callable[[Answers], np.ndarray]:
+def measurer(batch: QueryBatch) -> Callable[[Answers], np.ndarray]:
     """A function from some of the batch's answers to their `query_metrics`."""
     keys = hashing.row_keys(np.column_stack([batch.label_query, batch.label_args]))
     order = np.argsort(keys)
@@ -80,7 +80,7 @@ def name_of(examples: Examples) -> str | None:
     return display_name(examples) if isinstance(examples, str | os.PathLike) else None
 
 
-def _label_counts(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+def _label_counts(batch: QueryBatch) -> tuple[np.ndarray, np.ndarray]:
     right, wrong = (batch.label_query[batch.label_sign == sign] for sign in (1, -1))
     return np.bincount(right, minlength=len(batch)), np.bincount(wrong, minlength=len(batch))
 

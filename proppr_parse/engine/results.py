@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from proppr_parse.engine.formats import ranking
-from proppr_parse.engine.formats.examples import Batch
+from proppr_parse.engine.formats.examples import QueryBatch
 from proppr_parse.engine.prover import Answers
 from proppr_parse.engine.weights import decode_names
 from proppr_parse.logic.values import Symbols, format_atom
@@ -36,7 +36,7 @@ class Result:
     cut: InputError | None = None
 
 
-def results_of(batch: Batch, answers: Answers, scores: np.ndarray, symbols: Symbols) -> list[Result]:
+def results_of(batch: QueryBatch, answers: Answers, scores: np.ndarray, symbols: Symbols) -> list[Result]:
     goals = decode_names(batch.with_arguments(answers.query_of_row, answers.args), symbols)
     ranked = sorted(
         zip(ranking.rank(answers.starts, scores)[1].tolist(), goals, scores.tolist(), strict=True)

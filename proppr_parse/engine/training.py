@@ -10,8 +10,8 @@ from proppr_parse.engine.formats.params import Params, WeightList, listed, param
 from proppr_parse.engine.formats.printing import Speller
 from proppr_parse.engine.graphs import GraphStore
 from proppr_parse.engine.learner import Learner
-from proppr_parse.engine.revival import revived
 from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk
+from proppr_parse.engine.weight_floor import raised_to_floor
 from proppr_parse.engine.weights import EdgeFunction, Weights
 from proppr_parse.logic.values import Symbols
 from proppr_parse.support.errors import InputError
@@ -59,7 +59,7 @@ def train(
         log.info("Epoch %d: loss %.4f", epoch, learner.run_epoch())
     values, function = learner.values(), start.function
     if function.floor:
-        values = revived(values, graphs, function.floor)
+        values = raised_to_floor(values, graphs, function.floor)
     return replace(learner.weights(values), function=EdgeFunction.of_proppr(function.squash))
 
 

@@ -13,8 +13,8 @@ from itertools import count
 
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.assembler import Assembler, Label
+from proppr_parse.logic.lookup_memo import LookupMemo
 from proppr_parse.logic.lookups import Lookup, matches_once, register_of
-from proppr_parse.logic.recall import Recall
 from proppr_parse.logic.relations import AFTER_LAST, BEFORE_FIRST, TESTS, Gap, Relations, Test
 from proppr_parse.logic.states import JOIN, Bindings, Bound, Call, Free, State, Value, chosen_in, resolve
 from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Place, Program, Signature, Term, Variable
@@ -51,7 +51,7 @@ class Compiler:
         self.asm = Assembler(symbols)
         self.shapes = [State((), ())]
         self.entries = [0]
-        self._recall = Recall(self.asm, relations)
+        self._lookup_memo = LookupMemo(self.asm, relations)
         self.binding_faults: list[InputError] = []
         self._max_depth = max_depth
         self._fold = fold
@@ -149,7 +149,7 @@ class Compiler:
     def _edges(self, state: State, clause: Clause | None, done: Label) -> None:
         """Emit the edges that leave a node by one clause, or by the matches of its first goal."""
         asm, dead_end, retry = self.asm, Label(), done
-        self._recall = Recall(asm, self.relations)
+        self._lookup_memo = LookupMemo(asm, self.relations)
         try:
             chosen = chosen_in(state.values())
             state, retry = self._step(state, clause, done, dead_end, chosen)
@@ -282,7 +282,7 @@ class Compiler:
         """Emit one group's features. Returns whether it may make the same feature twice."""
         retry = done
         calls = [instantiate(atom) for atom in (*group.generator, *group.templates)]
-        bindings, solved = self._recall.solve_leading(calls[: len(group.generator)], done)
+        bindings, solved = self._lookup_memo.solve_leading(calls[: len(group.generator)], done)
         for position in range(solved, len(group.generator)):
             call = calls[position].bind(bindings)
             if call.goal.signature not in self.relations:

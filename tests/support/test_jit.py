@@ -3,8 +3,16 @@
 import os
 import subprocess
 import sys
+import tomllib
+from inspect import signature
+from pathlib import Path
 
+import numba
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from proppr_parse.support import jit
 
 COMPILING = "Compiling the engine"
 KERNELS = """
@@ -59,6 +67,28 @@ def outcome(process):
 @pytest.fixture
 def package(tmp_path):
     return Package(tmp_path)
+
+
+def test_no_numba_is_allowed_that_is_newer_than_the_one_tested():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    (allowed,) = (
+        each.specifier for each in map(Requirement, project["dependencies"]) if each.name == "numba"
+    )
+    tested = Version(numba.__version__)
+    assert tested in allowed and f"{tested.major}.{tested.minor + 1}" not in allowed
+
+
+@pytest.mark.parametrize(
+    ("ours", "methods"),
+    [
+        (jit._KernelCache, ["_index_key", "load_overload", "save_overload"]),
+        (jit._SealedFiles, ["save", "load"]),
+    ],
+)
+def test_numba_still_has_the_private_methods_that_are_overridden(ours, methods):
+    for name in methods:
+        own, theirs = (list(signature(getattr(kind, name)).parameters) for kind in (ours, ours.__base__))
+        assert own == theirs
 
 
 def test_a_kernel_is_cached_until_a_module_that_it_reaches_changes(package):

@@ -56,7 +56,7 @@ Examples = FilePath | Iterable[Goal | Example]
 
 
 @dataclass
-class Batch:
+class QueryBatch:
     """Queries from number `first` (from 0) on. Goals are rows of a length, a name and arguments.
 
     `variables` has GIVEN or a variable's number for each argument; in `goals`, these are X1, X2...
@@ -103,9 +103,9 @@ def read_examples(
     encoding: str | None = None,
     *,
     labelled: bool = True,
-) -> Iterator[Batch]:
+) -> Iterator[QueryBatch]:
     """A string or a path is a file. `predicates` and known constants show which commas part arguments."""
-    reader = _Reader(symbols, predicates)
+    reader = _BatchReader(symbols, predicates)
     if isinstance(source, str | os.PathLike):
         name, chunks = display_name(source), _file_lines(source, encoding)
         if isinstance(source, str) and source.endswith(")") and not Path(source).exists():
@@ -165,7 +165,7 @@ def _queries_only(lines: _Lines) -> _Lines:
     return _Lines(lines.file, lines.numbers, np.arange(len(lines.starts)), lines.fields[lines.starts[:-1]])
 
 
-class _Reader:
+class _BatchReader:
     def __init__(self, symbols: Symbols, predicates: Iterable[Signature]) -> None:
         self._symbols = symbols
         self._arities: dict[str, set[int]] = {}
@@ -173,7 +173,7 @@ class _Reader:
             self._arities.setdefault(name, set()).add(arity)
         self._noticed: set[str] = set()
 
-    def batch(self, lines: _Lines, first: int) -> Batch:
+    def batch(self, lines: _Lines, first: int) -> QueryBatch:
         queries = lines.starts[:-1]
         line_of = np.repeat(np.arange(len(queries)), np.diff(lines.starts))
         labels = np.flatnonzero(np.arange(len(line_of)) != queries[line_of])
@@ -183,7 +183,7 @@ class _Reader:
         kinds = [self._kind(goals[query], variables[query]) for query in samples]
         owners = line_of[labels]
         args, signs = self._labels(lines, labels, owners, goals, variables)
-        return Batch(
+        return QueryBatch(
             lines.file,
             lines.numbers,
             first,

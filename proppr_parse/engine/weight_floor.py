@@ -9,7 +9,7 @@ from proppr_parse.engine.graphs import NO_LABEL, GraphStore
 from proppr_parse.support.jit import kernel
 
 
-def revived(values: np.ndarray, graphs: GraphStore, floor: float) -> np.ndarray:
+def raised_to_floor(values: np.ndarray, graphs: GraphStore, floor: float) -> np.ndarray:
     """The weights of `graphs.names`, with those that are alone on all their edges raised to the floor.
 
     Below the floor such a weight made no difference in training, but at 0 it would end every proof

@@ -12,7 +12,7 @@ from proppr_parse.logic.states import Bindings, Call, Free, Value
 from proppr_parse.logic.syntax import Signature
 
 
-class Recall:
+class LookupMemo:
     """The lookups made so far on an edge.
 
     A shared lookup must run even if an earlier goal of its generator failed, so it does not jump when
