@@ -30,6 +30,7 @@ MODULES = {
     "jit": "support.jit",
     "limits": "corpus.limits",
     "logic.recall": "logic.lookup_memo",
+    "neural.extra": "encoders",
     "neural.facts": "parser.scorer_facts",
     "neural.hub": "encoders.hub",
     "neural.marginals": "trees.marginals",
@@ -68,6 +69,8 @@ MODULES = {
 
 # For each module, by its path today: the names that it has lost, and where each is now.
 NAMES = {
+    "neural.scorer": {"Scorer": "neural.scorer:FrozenScorer"},
+    "parser.training": {"Lesson": "parser.training:PassInput", "lessons": "parser.training:pass_inputs"},
     "engine.formats.examples": {"Batch": "engine.formats.examples:QueryBatch"},
     "engine.settings": {"thread_count": "support.threads:thread_count"},
     "engine.weight_floor": {"revived": "engine.weight_floor:raised_to_floor"},

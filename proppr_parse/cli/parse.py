@@ -49,7 +49,7 @@ def parse(
     from proppr_parse.batch.parsing import ParseJob
 
     job = ParseJob(
-        CarriedFile.read(str(resources.MODEL) if model is None else model, "model"),
+        CarriedFile.read(str(resources.find_model(model)), "model"),
         None if user_dict is None else CarriedFile.read(user_dict, "user dictionary"),
         input=kind,
         encoding=encoding,

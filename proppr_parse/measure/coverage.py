@@ -18,7 +18,7 @@ from proppr_parse.measure.comparison import DISTANCES, arc_kinds
 from proppr_parse.measure.experiment import Experiment
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.passes import Passes, note_problems
-from proppr_parse.parser.training import Lesson, Progress, Watcher, gold_label, lessons
+from proppr_parse.parser.training import PassInput, Progress, Watcher, gold_label, pass_inputs
 from proppr_parse.parser.training_data import Treebank
 
 _CONSTRAINTS = (p.FORBID, p.FORCE)
@@ -81,27 +81,27 @@ def measure_coverage(
     queries: list[QueryCoverage] = []
     warnings: list[RuleWarning] = []
     coverage = None
-    for lesson in lessons(program, experiment.settings, treebank, experiment.lexicons, jobs, watcher):
-        facts = Facts(lesson.passes.prover.symbols)  # the batch is written in these symbols
+    for given in pass_inputs(program, experiment.settings, treebank, experiment.lexicons, jobs, watcher):
+        facts = Facts(given.passes.prover.symbols)  # the batch is written in these symbols
         facts.tables = experiment.lexicons.tables
-        probe = Passes(counting.marked(program), facts, experiment.settings, lesson.passes.projective)
-        constraints = list(filter(probe.defines, _CONSTRAINTS)) if lesson.query == p.EDGE else []
-        for query in (lesson.query, *constraints):
-            queries.append(_cover(query, lesson, probe, jobs, watcher))
-            for problem in lesson.batch.cut_short[:1] if queries[-1].cut_short else ():
+        probe = Passes(counting.marked(program), facts, experiment.settings, given.passes.projective)
+        constraints = list(filter(probe.defines, _CONSTRAINTS)) if given.query == p.EDGE else []
+        for query in (given.query, *constraints):
+            queries.append(_cover(query, given, probe, jobs, watcher))
+            for problem in given.batch.cut_short[:1] if queries[-1].cut_short else ():
                 cause = f"{problem.error.cause} (for {queries[-1].cut_short:,} tokens)"
                 warnings.append(RuleWarning.of_fault("cut-short", problem.error, cause))
-        if lesson.query == p.EDGE:
-            coverage = _lost_arcs(lesson, jobs)
+        if given.query == p.EDGE:
+            coverage = _lost_arcs(given, jobs)
     assert coverage is not None
     coverage.queries.extend(queries)
     return coverage, [*warnings, *_idle_rules(experiment, queries)]
 
 
 def _cover(
-    query: Signature, lesson: Lesson, probe: Passes, jobs: int | None, watcher: Watcher | None
+    query: Signature, given: PassInput, probe: Passes, jobs: int | None, watcher: Watcher | None
 ) -> QueryCoverage:
-    batch, program = lesson.batch, lesson.passes.program
+    batch, program = given.batch, given.passes.program
     tokens = [token for sentence in batch.sentences for token in sentence.tokens]
     heads = np.array([token.head for token in tokens], np.int32)
     if query == p.RELATION:
@@ -114,7 +114,7 @@ def _cover(
     distinct: list[tuple[np.ndarray, np.ndarray]] = []
     proved = answers = 0
     batch.cut_short = []
-    for grounding in probe.prover.ground(asked, lesson.start, batch.facts, jobs):
+    for grounding in probe.prover.ground(asked, given.start, batch.facts, jobs):
         note_problems(batch, grounding.problems)
         words, starts, owner = grounding.words, grounding.starts[:-1], owner_of_symbol[grounding.names[:, 1]]
         solutions = words[starts + record.SOLUTIONS]
@@ -146,10 +146,10 @@ def _cover(
     return QueryCoverage(query.name, len(tokens), proved, answers, len(batch.cut_short), rules)
 
 
-def _lost_arcs(lesson: Lesson, jobs: int | None) -> Coverage:
-    batch = lesson.batch
+def _lost_arcs(given: PassInput, jobs: int | None) -> Coverage:
+    batch = given.batch
     gold = np.array([head for sentence in batch.sentences for head in sentence.checked_heads()], np.int32)
-    arcs = lesson.passes.arcs(p.EDGE, batch, lesson.start, jobs)
+    arcs = given.passes.arcs(p.EDGE, batch, given.start, jobs)
     proved, forbidden, forced = (
         np.diff(each.select(each.heads == gold[each.words]).starts) > 0
         for each in (arcs, batch.forbidden, batch.forced)

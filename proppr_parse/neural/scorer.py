@@ -13,6 +13,8 @@ from proppr_parse.encoders.windows import join_windows
 from proppr_parse.neural.encoder import Encoder, Encoding
 from proppr_parse.neural.network import ArcNetwork, Window, padded, windows_of
 from proppr_parse.neural.stored import StoredScorer
+from proppr_parse.parser.batches import ENCODER_BATCH_SIZE
+from proppr_parse.parser.scorer import Reading
 from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.trees.arcs import Arcs
 from proppr_parse.trees.marginals import head_probabilities
@@ -25,8 +27,10 @@ _TEMPERATURE = 1.5
 _LEAST_PROBABILITY = 1e-3
 
 
-class Scorer:
+class FrozenScorer:
     """Threads can share one."""
+
+    batch_size = ENCODER_BATCH_SIZE
 
     def __init__(self, stored: StoredScorer, encoder: Encoder) -> None:
         if encoder.fingerprint != stored.fingerprint:
@@ -38,12 +42,15 @@ class Scorer:
         self._networks = [self._network_with(weights) for weights in stored.networks]
 
     @classmethod
-    def load(cls, stored: StoredScorer) -> Scorer:
+    def load(cls, stored: StoredScorer) -> FrozenScorer:
         try:
             encoder = Encoder(os.environ.get(ENCODER_VARIABLE) or stored.encoder)
         except InputError as error:
             raise InputError(f"{error}\nIf it has moved, set {ENCODER_VARIABLE} to its folder.") from error
         return cls(stored, encoder)
+
+    def read(self, sentences: Sequence[Sentence], tagset: str) -> Reading:
+        return Reading.of_arcs(self.arcs(sentences, tagset))
 
     def arcs(self, sentences: Sequence[Sentence], tagset: str) -> Arcs:
         return Arcs.join(

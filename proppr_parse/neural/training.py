@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,9 @@ from proppr_parse.neural.cached_arrays import read_arcs, read_encodings
 from proppr_parse.neural.encoder import Encoder, Encoding
 from proppr_parse.neural.learner import Example, Learner
 from proppr_parse.neural.network import ArcNetwork, Window, windows_of
-from proppr_parse.neural.scorer import Scorer, likely_arcs, tags_of
+from proppr_parse.neural.scorer import FrozenScorer, likely_arcs, tags_of
 from proppr_parse.neural.stored import StoredScorer
+from proppr_parse.parser.scorer import Report
 from proppr_parse.parser.settings import Settings
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.support.threads import ordered_map, thread_count
@@ -24,9 +25,6 @@ from proppr_parse.trees.arcs import Arcs, is_projective
 from proppr_parse.trees.sentence import Sentence
 
 log = logging.getLogger(__name__)
-
-# Takes a task, the steps that are done, and the steps in all.
-Report = Callable[[str, int, int], None]
 
 _RATE, _CLOSING_RATE = 3e-3, 1.5e-3
 
@@ -70,9 +68,11 @@ class _Training:
             [(_forms(sentence), self._tags(sentence), sentence.heads) for sentence in train],
         ]
 
-        def read(arrays: Arrays) -> tuple[Scorer, list[Arcs]]:
+        def read(arrays: Arrays) -> tuple[FrozenScorer, list[Arcs]]:
             header = json.loads(arrays["header"].item()) | {"encoder": self.encoder.name}
-            return Scorer(StoredScorer.read(header, arrays), self.encoder), read_arcs(arrays, _lengths(train))
+            return FrozenScorer(StoredScorer.read(header, arrays), self.encoder), read_arcs(
+                arrays, _lengths(train)
+            )
 
         scorer, held_out = cached_as("scorer", causes, lambda: self._learn(train, tags), read)
         causes.append([(_forms(sentence), self._tags(sentence)) for sentence in dev])
@@ -145,7 +145,7 @@ class _Training:
         is_tree = heads == all_heads and heads.count(0) == 1
         return Example(window, np.array(heads), self.projective and is_tree and is_projective(heads))
 
-    def _score(self, sentences: Sequence[Sentence], scorer: Scorer) -> Arrays:
+    def _score(self, sentences: Sequence[Sentence], scorer: FrozenScorer) -> Arrays:
         pairs = zip(self._encodings(sentences), map(self._tags, sentences), strict=True)
         return _joined([scorer.arcs_of(*pair) for pair in pairs])
 

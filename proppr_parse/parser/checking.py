@@ -54,7 +54,7 @@ def check_parser_rules(
     settings = load_settings(find_rules(rules_path), config, flags, encoding)
     lexicons = lexicon_files(program, find_rules(rules_path), settings.facts)
     check_rules(program, lexicon_relations(lexicons, encoding))
-    check_encoder(program, settings.encoder)
+    check_encoder(program, settings.encoder, settings.scorer)
     return program
 
 
@@ -70,10 +70,10 @@ def check_rules(program: Program, facts: Relations) -> Relations:
     return relations
 
 
-def check_encoder(program: Program, encoder: str) -> None:
-    """Rules that read an encoder need one, and other rules would only wait for it."""
-    used = built_ins_used(program, p.EDGE, p.DRAFT, p.FORBID, p.FORCE, p.RELATION).intersection(p.ENCODER)
-    if used and not encoder:
+def check_encoder(program: Program, encoder: str, scorer: str = "") -> None:
+    """Rules that read a scorer need an encoder or a trained one, and other rules would only wait for it."""
+    used = built_ins_used(program, *p.PASSES, p.FORBID, p.FORCE).intersection(p.ENCODER)
+    if used and not (encoder or scorer):
         goal = next(goal for clause in program.clauses for goal in clause.goals if goal.signature in used)
         raise goal.place.fault(
             f"{goal.signature.name} needs an encoder; give one, as in --encoder google-bert/bert-base-chinese"

@@ -21,7 +21,7 @@ from proppr_parse.engine.settings import Squash
 from proppr_parse.engine.weights import EdgeFunction, Weights
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, LARGEST_WEIGHT, Symbols, is_integer
-from proppr_parse.neural.stored import StoredScorer
+from proppr_parse.parser.scorer import ScorerWeights, read_scorer
 from proppr_parse.parser.settings import Settings, settings_from
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError, ModelError
@@ -49,7 +49,7 @@ class Model:
     projective: bool
     labels: tuple[str, ...] = ()
     training: dict[str, Any] = field(default_factory=dict)
-    scorer: StoredScorer | None = None
+    scorer: ScorerWeights | None = None
 
     @cached_property
     def content(self) -> bytes:
@@ -60,7 +60,8 @@ class Model:
             "format": FORMAT_VERSION,
             "release": __version__,
             "sources": self.sources,
-            "settings": self.settings.flat() | {"facts": fact_files},
+            "settings": self.settings.flat()
+            | {"facts": fact_files, "scorer": Path(self.settings.scorer).name},
             "projective": self.projective,
             "labels": self.labels,
             "training": self.training,
@@ -103,6 +104,8 @@ def edge_function(settings: Settings) -> EdgeFunction:
 
 
 def load_model(path: FilePath) -> Model:
+    """`path` may also be the name of a shipped model."""
+    path = resources.find_model(path)
     try:
         content = Path(path).read_bytes()
     except OSError as error:
@@ -184,7 +187,7 @@ def _model_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     _require(isinstance(header["projective"], bool), "the kind of tree")
     _require(all(map(_LABEL.fullmatch, _texts(header["labels"]))), "a label")
     about = header["projective"], tuple(header["labels"]), dict(header["training"])
-    scorer = StoredScorer.read(header["scorer"], arrays) if settings.encoder else None
+    scorer = read_scorer(header["scorer"], arrays) if settings.encoder or settings.scorer else None
     return Model(sources, settings, lexicons, weights, Analyzer.from_arrays(analyzer), *about, scorer)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from proppr_parse.logic.values import FIRST_ITEM, MISSING, BatchSymbols
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser import tree_facts
 from proppr_parse.parser.checking import built_ins_used, check_rules, queries_of
+from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer_facts import add_reading
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.settings import Settings
 from proppr_parse.support.errors import InputError
@@ -54,17 +56,21 @@ class Passes:
         )
         asked = queries_of(program)
         self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
+        self.order = [query for query in p.PASSES if self.defines(query)]
         self._plain = Weights(symbols=lexicons.symbols)
 
     def defines(self, query: Signature) -> bool:
         return query in self.program.definitions
 
-    def begin(self, sentences: Sequence[Sentence], *, learning: bool = False) -> Batch:
-        """Words that the model has not met are remembered only when `learning`."""
+    def check_lengths(self, sentences: Sequence[Sentence]) -> None:
         for sentence in sentences:
             if len(sentence.tokens) > p.MOST_WORDS:
                 cause = f"has {len(sentence.tokens):,} words, and the limit is {p.MOST_WORDS:,}; split it"
                 raise _fault_of(sentence, cause)
+
+    def begin(self, sentences: Sequence[Sentence], *, learning: bool = False) -> Batch:
+        """Words that the model has not met are remembered only when `learning`."""
+        self.check_lengths(sentences)
         symbols = self.prover.symbols if learning else BatchSymbols(self.prover.symbols)
         tag_field = "upos" if self.settings.tags == "upos" else "tag"
         facts = SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field)
@@ -73,6 +79,25 @@ class Passes:
             if isinstance(relation, Stored):
                 facts.add_table(signature, *np.zeros((signature.arity, 0), np.int32))
         return Batch(sentences, facts)
+
+    def add_evidence(
+        self, batch: Batch, guesses: Iterable[str], reading: Reading | None, labels: Sequence[str]
+    ) -> None:
+        """All that comes before the first pass. `guesses` are read only if the rules want them."""
+        if batch.facts.wants_guesses:
+            batch.facts.add_guesses(guesses)
+        if reading:
+            add_reading(batch.facts, reading, labels)
+        self.constrain(batch)
+
+    def last_arcs(self, batch: Batch, weights: Mapping[str, Weights]) -> Arcs:
+        """Run the passes that choose heads, each on the tree of the one before."""
+        first, *later = (query for query in self.order if query != p.RELATION)
+        arcs = self.arcs(first, batch, weights[first.name])
+        for query in later:
+            self.show_draft(batch, arcs)
+            arcs = self.arcs(query, batch, weights[query.name])
+        return arcs
 
     def constrain(self, batch: Batch) -> None:
         if self.defines(p.FORBID):

@@ -15,20 +15,21 @@ import numpy as np
 
 from proppr_parse.corpus.limits import LONGEST_POST, post_too_long
 from proppr_parse.logic.loader import program_from_sources
-from proppr_parse.neural.extra import require_extra
 from proppr_parse.parser import notices
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser.batches import BATCH_SIZE, ENCODER_BATCH_SIZE, check_options
+from proppr_parse.parser.batches import BATCH_SIZE, check_options
 from proppr_parse.parser.batches import DECODERS as DECODERS
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes
-from proppr_parse.parser.scorer_facts import add_neural_facts
+from proppr_parse.parser.scorer import Reading
 from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.support.files import FilePath
 from proppr_parse.support.tally import Tally
 from proppr_parse.support.threads import ordered_map, thread_count
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.text.splitting import split_sentences
+from proppr_parse.text.tagsets import UPOS
+from proppr_parse.text.tokenizer import Cutter
 from proppr_parse.trees.arcs import Arcs
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence, Token
@@ -58,12 +59,10 @@ class Parser:
             raise ModelError("the model is damaged: a pass has no weights")
         if self.passes.wanted.intersection(p.ENCODER) and not model.scorer:
             raise ModelError("the model is damaged: it has no arc scorer")
-        self.scorer = None
-        if model.scorer:
-            require_extra()
-            from proppr_parse.neural.scorer import Scorer
-
-            self.scorer = Scorer.load(model.scorer)
+        self.scorer = model.scorer.load() if model.scorer else None
+        self._scorer_tags = model.scorer is not None and model.scorer.tagset == model.settings.tags
+        if isinstance(self.scorer, Cutter):
+            self.analyzer = replace(self.analyzer, cutter=self.scorer)
 
     def with_user_words(self, words: FilePath | Iterable[str], encoding: str | None = None) -> Parser:
         """A copy that keeps these words whole. They come from a dictionary file, or a list."""
@@ -108,7 +107,7 @@ class Parser:
         check_options(decoder, top_heads, roots)
         work = partial(self.parse_batch, decoder=decoder, top_heads=top_heads, split=split, roots=roots)
         sentences = map(as_sentence, [posts] if isinstance(posts, str | Sentence) else posts, count(1))
-        batches = in_batches(sentences, ENCODER_BATCH_SIZE if self.scorer else BATCH_SIZE)
+        batches = in_batches(sentences, self.scorer.batch_size if self.scorer else BATCH_SIZE)
         total = Tally()
         for parsed, tally in ordered_map(work, batches, thread_count(jobs)):
             total.add(tally)
@@ -125,7 +124,8 @@ class Parser:
         for post in posts:
             if not post.tokens and len(post.text or "") > LONGEST_POST:
                 raise InputError(post_too_long(len(post.text or "")), post.file, post.line)
-        prepared = self.prepare([post if post.tokens else replace(post) for post in posts])
+        prepared = [post if post.tokens else replace(post) for post in posts]
+        self._tokenize(prepared)
         tally, parsed = Tally(), []
         for post, sentence in zip(posts, prepared, strict=True):
             is_long = not split and not post.tokens and self._exceeds_a_tree(sentence)
@@ -139,8 +139,9 @@ class Parser:
 
     def prepare(self, sentences: list[Sentence], split: bool = False) -> list[Sentence]:
         """Give the sentences what tokens, kinds and tags they lack, in place."""
-        self.analyzer.tokenize(sentence for sentence in sentences if not sentence.tokens)
-        self.analyzer.tag(sentences)
+        self._tokenize(sentences)
+        if self._scorer_tags:
+            self._read(self._words(sentences))
         if not split:
             return sentences
         return [piece for sentence in sentences for piece in split_sentences(sentence) or [sentence]]
@@ -149,20 +150,37 @@ class Parser:
         self, sentences: Sequence[Sentence], greedy: bool = False, roots: str | None = None
     ) -> Analysis:
         """Run the passes over prepared sentences, which stay as they are."""
-        passes, kinds = self.passes, self.analyzer.parsed_kinds
-        words = [
+        passes, words = self.passes, self._words(sentences)
+        passes.check_lengths(words)
+        reading = self._read(words)
+        batch = passes.begin(words)
+        guesses = chain.from_iterable(self.analyzer.guess_tags(words)) if batch.facts.wants_guesses else ()
+        passes.add_evidence(batch, guesses, reading, self.model.scorer.labels if self.model.scorer else ())
+        arcs = passes.last_arcs(batch, self.weights)
+        return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy, roots=roots))
+
+    def _tokenize(self, sentences: list[Sentence]) -> None:
+        """Where the scorer tags the words, their tags wait for `_read`, so that it runs only once."""
+        self.analyzer.tokenize(sentence for sentence in sentences if not sentence.tokens)
+        self.analyzer.tag(sentences, guess=not self._scorer_tags)
+
+    def _words(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        kinds = self.analyzer.parsed_kinds
+        return [
             Sentence([t for t in s.tokens if t.kind in kinds], None, s.id, s.file, s.line) for s in sentences
         ]
-        batch = passes.begin(words)
-        if batch.facts.wants_guesses:
-            batch.facts.add_guesses(chain.from_iterable(self.analyzer.guess_tags(words)))
-        if self.scorer:
-            add_neural_facts(batch.facts, self.scorer.arcs(words, self.model.settings.tags))
-        passes.constrain(batch)
-        if passes.defines(p.DRAFT):
-            passes.show_draft(batch, passes.arcs(p.DRAFT, batch, self.weights[p.DRAFT.name]))
-        arcs = passes.arcs(p.EDGE, batch, self.weights[p.EDGE.name])
-        return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy, roots=roots))
+
+    def _read(self, words: list[Sentence]) -> Reading | None:
+        if not self.scorer:
+            return None
+        reading = self.scorer.read(words, self.model.settings.tags)
+        if self._scorer_tags:
+            tokens = (token for sentence in words for token in sentence.tokens)
+            for token, tag in zip(tokens, reading.tags, strict=True):
+                if token.tag == "_":
+                    token.tag = tag
+                    token.upos = token.upos if token.upos in UPOS else self.analyzer.tagger.upos(tag)
+        return reading
 
     def _exceeds_a_tree(self, sentence: Sentence) -> bool:
         tokens, kinds = sentence.tokens, self.analyzer.parsed_kinds

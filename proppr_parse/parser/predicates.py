@@ -28,6 +28,7 @@ MOST_WORDS = 2500
 # The queries that a rule file can answer. Only `edge` is required.
 EDGE, DRAFT, FORBID, FORCE = (Signature(name, 2) for name in ("edge", "draft", "forbid", "force"))
 RELATION = Signature("relation", 3)
+PASSES = (DRAFT, EDGE, RELATION)  # those that are learned, in the order that they run
 GUESSPOS, SHORTLIST = Signature("guesspos", 2), Signature("shortlist", 2)
 HEAD_WANTED: Pattern = (None, 0)
 LABEL_WANTED: Pattern = (None, None, 0)
@@ -138,13 +139,14 @@ TREE = _named(
     }
 )
 
-# What the arc scorer over an encoder makes of the arcs that it finds likely.
+# What a scorer makes of the arcs that it finds likely.
 ENCODER = _named(
     {
         "neural/2": _keyed_by(2, weighted=True),
         "neurallog/2": _keyed_by(2, weighted=True),
         "neuralscore/3": _keyed_by(2),
         "neuralrank/3": _keyed_by(2),
+        "neurallabel/3": Stored(weighted=True, is_key=all, items=2),
     }
 )
 RELATION_NAMES = _named({"relationname/1": Stored()})

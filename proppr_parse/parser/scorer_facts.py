@@ -1,17 +1,32 @@
-"""The scorer's arcs as facts. Nothing here loads PyTorch."""
+"""A scorer's reading as facts. Nothing here loads PyTorch."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from proppr_parse.engine.sequences import item_values
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO
+from proppr_parse.parser.scorer import Reading
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.tree_facts import grades
 from proppr_parse.trees.arcs import Arcs
 
 _LAST_RANK = 4
+_LEAST_LABEL_PROBABILITY = 1e-3
+_LABEL = Signature("neurallabel", 3)
+
+
+def add_reading(facts: SentenceFacts, reading: Reading, labels: Sequence[str]) -> None:
+    add_neural_facts(facts, reading.arcs)
+    if _LABEL in facts.wanted:
+        rows, columns = np.nonzero(reading.labels >= _LEAST_LABEL_PROBABILITY)
+        words = reading.arcs.words[rows]
+        pairs = item_values(facts.members[words]), facts.head_items(words, reading.arcs.heads[rows])
+        logs = np.log(reading.labels[rows, columns], dtype=np.float64)
+        facts.add_table(_LABEL, *pairs, facts.encode(labels)[columns], weights=logs)
 
 
 def add_neural_facts(facts: SentenceFacts, arcs: Arcs) -> None:

@@ -81,7 +81,7 @@ class SentenceFacts(Sequences):
     def _describe_forms(self, forms: list[str]) -> None:
         numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
         form_of_token = np.fromiter(map(numbers.__getitem__, forms), np.int64)
-        words = [_word(form) for form in numbers]
+        words = [word_of(form) for form in numbers]
         for field, describe in _OF_WORD.items():
             if field in self.fields:
                 self.fill(field, self.encode(map(describe, words))[form_of_token])
@@ -102,7 +102,7 @@ class SentenceFacts(Sequences):
 
 
 @lru_cache(maxsize=2**16)
-def _word(form: str) -> str:
+def word_of(form: str) -> str:
     """Names and links all look alike to the rules, which also keeps them out of models."""
     word = plain_english(normalize(form))
     return "<url>" if _LINK.search(word) else "<mention>" if _MENTION.search(word) else word

@@ -19,6 +19,10 @@ from proppr_parse.support.os_names import as_file_name
 FORMAT_VERSION = 1
 SHARED_FILE = "settings.yaml"
 ROOTS = ("one", "many")
+FROM_SCRATCH = "bilstm"  # the encoder that is not pretrained
+
+# Each is a path if there is one of its name. (`Path.is_dir` would raise for a long name.)
+_NAMES_OR_PATHS = {"encoder": os.path.isdir, "scorer": os.path.isfile}
 
 # Where an edge starts, and how far a step may move it, depend on the function that makes its strength.
 _RECTIFIED = {"offset": 0.15, "floor": 0.025, "rate": 0.01, "damping": 100, "clip": 30, "prune": 0.005}
@@ -52,6 +56,8 @@ class Settings:
     facts: tuple[str, ...] = ()
     encoder: str = ""
     encoder_epochs: int = 12
+    encoder_layers: int = 0
+    scorer: str = ""
     walk: Walk = field(default_factory=Walk)
     learning: Learning = field(default_factory=lambda: Learning(batch=64))
 
@@ -63,6 +69,7 @@ class Settings:
         require("shortlist", self.shortlist, 0 <= self.shortlist <= 1, "from 0 to 1")
         require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
         require("encoder_epochs", self.encoder_epochs, self.encoder_epochs > 0, "above 0")
+        require("encoder_layers", self.encoder_layers, self.encoder_layers >= 0, "0 or more")
         require_choice("tags", self.tags, ("xpos", "upos"))
         require_choice("projective", self.projective, ("auto", "yes", "no"))
         require_choice("roots", self.roots, ROOTS)
@@ -140,9 +147,9 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
             raise InputError(f"{name} is set twice", file, line)
         if name == "facts":
             value = [_beside(file, item, line) for item in ([value] if isinstance(value, str) else value)]
-        if name == "encoder" and value and isinstance(value, str):
-            folder = _beside(file, value, line)
-            value = folder if os.path.isdir(folder) else value  # noqa: PTH112 (is_dir raises for a long name)
+        if name in _NAMES_OR_PATHS and value and isinstance(value, str):
+            path = _beside(file, value, line)
+            value = path if _NAMES_OR_PATHS[name](path) else value
         entries[name] = value, file, line
     version, _, version_line = entries.pop("format", (FORMAT_VERSION, file, None))
     if str(version) != str(FORMAT_VERSION):
@@ -159,7 +166,7 @@ def _beside(file: Path, name: object, line: int) -> str:
 def _converted(name: str, value: object, like: object) -> object:
     if isinstance(like, tuple) and isinstance(value, list | tuple):
         return tuple(map(str, value))
-    if name == "encoder" and isinstance(value, Path):
+    if name in _NAMES_OR_PATHS and isinstance(value, Path):
         value = str(value)
     if name == "projective":
         value = {"true": "yes", "false": "no"}.get(str(value).lower(), value)

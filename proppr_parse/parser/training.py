@@ -17,14 +17,12 @@ from proppr_parse.engine.weights import Weights
 from proppr_parse.logic.relations import SEQUENCE_SOURCE
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import BUILTIN, FIRST_ITEM, RESTART, TRUE_LOOP
-from proppr_parse.neural.extra import require_extra
-from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
-from proppr_parse.parser.model import Model, edge_function
+from proppr_parse.parser.model import Model, edge_function, load_model
 from proppr_parse.parser.passes import Batch, Passes, note_problems
-from proppr_parse.parser.scorer_facts import add_neural_facts
+from proppr_parse.parser.scorer import Corpus, Reading, ScorerWeights, train_scorer
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.training_data import (
     HELD_OUT_EVERY,
@@ -39,6 +37,7 @@ from proppr_parse.support.errors import TrainingError
 from proppr_parse.support.files import FilePath
 from proppr_parse.text.analyzer import Analyzer
 from proppr_parse.trees.arcs import Arcs, is_projective
+from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence, Token
 
 log = logging.getLogger(__name__)
@@ -98,31 +97,24 @@ def fit_model(
 ) -> Model:
     """Learn each of `draft`, `edge` and `relation` that the program defines. No argument is changed."""
     lexicons = lexicons or Facts()
-    trainer, analyzer, train, dev = _set_out(program, settings, treebank, lexicons, jobs, watcher)
-    words, projective = sum(len(sentence.tokens) for sentence in treebank.train), trainer.passes.projective
-    log.info(f"Learning from {len(train):,} trees with {words:,} tokens")
+    trainer = _Trainer(program, settings, treebank, lexicons, jobs, watcher)
+    trees, words = len(treebank.train), sum(len(sentence.tokens) for sentence in treebank.train)
+    log.info(f"Learning from {trees:,} trees with {words:,} tokens")
     if settings.roots == "one" and (several := sum(s.heads.count(0) > 1 for s in treebank.train)):
         log.warning(
             f"Trees with several roots: {several:,}. The model will give one, unless `roots: many` is set"
         )
 
-    learned = {}
-    if p.DRAFT in program.definitions:
-        learned[p.DRAFT] = trainer.learn(p.DRAFT, train, dev)
-        trainer.add_drafts(train, dev, learned[p.DRAFT])
-    learned[p.EDGE] = trainer.learn(p.EDGE, train, dev)
-    if p.RELATION in program.definitions and trainer.find_labels(train):
-        learned[p.RELATION] = trainer.learn(p.RELATION, train, dev)
-
+    learned = {query: trainer.learn(query) for query in trainer.queries()}
     kept = lexicons.copy()  # its symbols gain only the words that the weights name
     weights = {query.name: fit.weights.over(kept.symbols) for query, fit in learned.items()}
     record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
-    record["treebank"] = {"trees": len(train), "tokens": words}
-    about = projective, trainer.labels, record
-    return Model(program.sources, settings, kept, weights, analyzer, *about, trainer.scorer)
+    record["treebank"] = {"trees": trees, "tokens": words}
+    about = trainer.passes.projective, trainer.labels, record
+    return Model(program.sources, settings, kept, weights, trainer.analyzer, *about, trainer.scorer)
 
 
-class Lesson(NamedTuple):
+class PassInput(NamedTuple):
     """The training trees as one query meets them, with the weights that learning would start from."""
 
     query: Signature
@@ -131,53 +123,20 @@ class Lesson(NamedTuple):
     start: Weights
 
 
-def lessons(
+def pass_inputs(
     program: Program,
     settings: Settings,
     treebank: Treebank,
     lexicons: Facts,
     jobs: int | None = None,
     watcher: Watcher | None = None,
-) -> Iterator[Lesson]:
+) -> Iterator[PassInput]:
     """What `fit_model` would ground. Only `draft` is learned, because `edge` reads its trees."""
-    trainer, _, train, dev = _set_out(program, settings, treebank, lexicons, jobs, watcher)
-
-    def lesson(query: Signature) -> Lesson:
-        return Lesson(query, trainer.passes, trainer._batch(query, train), trainer.start)
-
-    if p.DRAFT in program.definitions:
-        yield lesson(p.DRAFT)
-        trainer.add_drafts(train, dev, trainer.learn(p.DRAFT, train, dev))
-    yield lesson(p.EDGE)
-    if p.RELATION in program.definitions and trainer.find_labels(train):
-        yield lesson(p.RELATION)
-
-
-def _set_out(
-    program: Program,
-    settings: Settings,
-    treebank: Treebank,
-    lexicons: Facts,
-    jobs: int | None,
-    watcher: Watcher | None,
-) -> tuple[_Trainer, Analyzer, list[_Example], list[_Example]]:
-    check_encoder(program, settings.encoder)
-    analyzer = analyzer_for(treebank.train)
-    train, dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
-    analyzer.tag(example.tree for example in (*train, *dev))
-    projective = settings.projective == "yes" or (
-        settings.projective == "auto" and all(is_projective(s.checked_heads()) for s in treebank.train)
-    )
-    trainer = _Trainer(
-        Passes(program, lexicons.copy(), settings, projective), jobs, watcher or (lambda _: None)
-    )
-    if p.GUESSPOS in trainer.passes.wanted:
-        guesses = held_out_tags(treebank.train) + analyzer.guess_tags(example.tree for example in dev)
-        for example, tags in zip((*train, *dev), guesses, strict=True):
-            example.guessed_tags = tags
-    if settings.encoder:
-        trainer.add_neural_arcs(train, dev)
-    return trainer, analyzer, train, dev
+    trainer = _Trainer(program, settings, treebank, lexicons, jobs, watcher)
+    for query in trainer.queries():
+        yield PassInput(query, trainer.passes, trainer.batch(query, trainer.train), trainer.start)
+        if query == p.DRAFT:
+            trainer.learn(query)
 
 
 @dataclass
@@ -185,7 +144,7 @@ class _Example:
     tree: Sentence
     guessed_tags: Sequence[str] = ()
     draft: Arcs | None = None
-    neural: Arcs | None = None
+    reading: Reading | None = None
 
 
 class _Fit(NamedTuple):
@@ -195,10 +154,25 @@ class _Fit(NamedTuple):
 
 
 class _Trainer:
-    def __init__(self, passes: Passes, jobs: int | None, watcher: Watcher) -> None:
-        self.passes, self.settings, self.jobs, self.watcher = passes, passes.settings, jobs, watcher
+    def __init__(
+        self,
+        program: Program,
+        settings: Settings,
+        treebank: Treebank,
+        lexicons: Facts,
+        jobs: int | None,
+        watcher: Watcher | None,
+    ) -> None:
+        check_encoder(program, settings.encoder, settings.scorer)
+        projective = settings.projective == "yes" or (
+            settings.projective == "auto" and all(is_projective(s.checked_heads()) for s in treebank.train)
+        )
+        self.passes = passes = Passes(program, lexicons.copy(), settings, projective)
+        self.settings, self.jobs, self.watcher = settings, jobs, watcher or (lambda _: None)
         self.labels: tuple[str, ...] = ()
-        self.scorer: StoredScorer | None = None
+        self.scorer: ScorerWeights | None = None
+        self.scorer_labels: tuple[str, ...] = ()
+        self._set_up_examples(treebank)
         # Looking a fact up is no evidence for an arc, so those edges stay as strong as the restart edge.
         relations = passes.prover.relations.values()
         sources = {source for relation in relations for source in getattr(relation, "sources", ())}
@@ -206,7 +180,56 @@ class _Trainer:
         weights = dict.fromkeys(self.fixed, 1 - self.settings.offset)
         self.start = Weights.of(weights, edge_function(self.settings), passes.prover.symbols)
 
-    def learn(self, query: Signature, train: list[_Example], dev: list[_Example]) -> _Fit:
+    def queries(self) -> Iterator[Signature]:
+        """The passes that have something to learn, in order."""
+        return (query for query in self.passes.order if query != p.RELATION or self._find_labels())
+
+    def learn(self, query: Signature) -> _Fit:
+        fit = self._best_fit(query, self.train, self.dev)
+        if query == p.DRAFT:
+            self._add_held_out_drafts(self.train, self.dev, fit)
+        return fit
+
+    def _set_up_examples(self, treebank: Treebank) -> None:
+        lender = _lender(self.settings)
+        self.analyzer: Analyzer = lender.analyzer if lender else analyzer_for(treebank.train)
+        self.train, self.dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
+        examples = [*self.train, *self.dev]
+        self.analyzer.tag(example.tree for example in examples)
+        if p.GUESSPOS in self.passes.wanted:
+            guesses = held_out_tags(treebank.train) + self.analyzer.guess_tags(each.tree for each in self.dev)
+            for example, tags in zip(examples, guesses, strict=True):
+                example.guessed_tags = tags
+        if lender or self.settings.encoder:
+            self._add_readings(lender.scorer if lender else None)
+
+    def _add_readings(self, borrowed: ScorerWeights | None) -> None:
+        """The rules learn from the trees that the scorer read unseen, with its tags if it gives any."""
+        train, dev = ([example.tree for example in part] for part in (self.train, self.dev))
+        readings: Sequence[Reading | None] = ()
+        if borrowed is None:
+            self.scorer, readings = train_scorer(
+                Corpus(train, dev, self.passes.projective),
+                self.settings,
+                self.jobs,
+                lambda task, done, total: self.watcher(Progress(task, done, total)),
+            )
+        else:
+            self.scorer, scorer = borrowed, borrowed.load()
+            for trees in in_batches([*train, *dev], scorer.batch_size):
+                self.passes.check_lengths(trees)
+                lengths = np.array([len(tree.tokens) for tree in trees])
+                readings = [*readings, *scorer.read(trees, self.settings.tags).split(lengths)]
+                self.watcher(Progress("scorer", len(readings), len(train) + len(dev)))
+        self.scorer_labels = self.scorer.labels
+        for example, reading in zip((*self.train, *self.dev), readings, strict=True):
+            example.reading = reading
+            if reading and self.scorer.tagset == self.settings.tags:
+                for token, tag in zip(example.tree.tokens, reading.tags, strict=True):
+                    token.tag = tag
+        self.train = [example for example in self.train if example.reading]
+
+    def _best_fit(self, query: Signature, train: list[_Example], dev: list[_Example]) -> _Fit:
         """Keep the best epoch. Without dev trees, find it on a tenth of `train` and then learn from all."""
         epochs = self.settings.learning.epochs
         if dev or len(train) < HELD_OUT_EVERY:
@@ -217,7 +240,7 @@ class _Trainer:
             score=trial.score
         )
 
-    def add_drafts(self, train: list[_Example], dev: list[_Example], fit: _Fit) -> None:
+    def _add_held_out_drafts(self, train: list[_Example], dev: list[_Example], fit: _Fit) -> None:
         """Each training tree's draft comes from weights that never saw it, and so errs as new text's will."""
         folds = min(self.settings.folds, len(train))
         for fold in range(folds):
@@ -226,32 +249,18 @@ class _Trainer:
             self._add_drafts(held_out, self._fit(p.DRAFT, rest or held_out, [], fit.epoch, task).weights)
         self._add_drafts(dev, fit.weights)
 
-    def add_neural_arcs(self, train: list[_Example], dev: list[_Example]) -> None:
-        require_extra()
-        from proppr_parse.neural.training import train_scorer
-
-        self.scorer, arcs = train_scorer(
-            [example.tree for example in train],
-            [example.tree for example in dev],
-            self.settings,
-            self.passes.projective,
-            self.jobs,
-            lambda task, done, total: self.watcher(Progress(task, done, total)),
-        )
-        for example, own in zip((*train, *dev), arcs, strict=True):
-            example.neural = own
-
-    def find_labels(self, train: list[_Example]) -> bool:
+    def _find_labels(self) -> bool:
+        train = self.train
         labels = {token.deprel for example in train for token in example.tree.tokens if token.head}
         if labels <= _PLAIN_LABELS:
             log.info("The treebank has no relation labels, so %s is not learned", p.RELATION)
             return False
         labels |= {gold_label(token) for example in train for token in example.tree.tokens if not token.head}
-        self.labels = tuple(sorted(labels - {"_"}))
+        self.labels = tuple(sorted(labels.union(self.scorer_labels) - {"_"}))
         return True
 
     def _add_drafts(self, examples: list[_Example], weights: Weights) -> None:
-        batch = self._batch(p.DRAFT, examples)
+        batch = self.batch(p.DRAFT, examples)
         arcs = self.passes.arcs(p.DRAFT, batch, weights, self.jobs)
         for example, draft in zip(examples, arcs.split(batch.facts.lengths), strict=True):
             example.draft = draft
@@ -268,7 +277,7 @@ class _Trainer:
         graphs = self._ground(query, train, task, report)
         learning, alpha = self.settings.learning, self.settings.walk.alpha
         learner = Learner(graphs, self.start, alpha, learning, fixed=self.fixed, jobs=self.jobs)
-        scored = self._batch(query, dev)
+        scored = self.batch(query, dev)
         best: _Fit | None = None
         for epoch in range(1, epochs + 1):
             loss, score = learner.run_epoch(), None
@@ -287,7 +296,7 @@ class _Trainer:
         return replace(kept, values=kept.values.astype(np.float32).astype(np.float64))
 
     def _ground(self, query: Signature, examples: list[_Example], task: str, report: bool) -> GraphStore:
-        batch, prover = self._batch(query, examples), self.passes.prover
+        batch, prover = self.batch(query, examples), self.passes.prover
         queries, graphs = self._labelled_queries(query, batch), GraphStore(prover.symbols)
         for grounding in prover.ground(queries, self.start, batch.facts, self.jobs):
             note_problems(batch, grounding.problems)
@@ -315,16 +324,14 @@ class _Trainer:
             right = passes.heads(batch, passes.arcs(query, batch, weights, self.jobs)) == gold
         return 100 * float(right.mean())
 
-    def _batch(self, query: Signature, examples: list[_Example]) -> Batch:
+    def batch(self, query: Signature, examples: list[_Example]) -> Batch:
         batch = self.passes.begin([example.tree for example in examples], learning=True)
-        if batch.facts.wants_guesses:
-            batch.facts.add_guesses(tag for example in examples for tag in example.guessed_tags)
-        if self.scorer:
-            add_neural_facts(batch.facts, Arcs.join([each.neural for each in examples if each.neural]))
-        self.passes.constrain(batch)
+        guesses = (tag for example in examples for tag in example.guessed_tags)
+        reading = Reading.join([each.reading for each in examples if each.reading]) if self.scorer else None
+        self.passes.add_evidence(batch, guesses, reading, self.scorer_labels)
         if query == p.RELATION:
             self.passes.show_tree(batch, _gold_heads(batch), self.labels)
-        elif query == p.EDGE and self.passes.defines(p.DRAFT):
+        elif query != self.passes.order[0]:
             self.passes.show_draft(batch, Arcs.join([example.draft for example in examples if example.draft]))
         return batch
 
@@ -339,6 +346,16 @@ class _Trainer:
                 "which no other sentence has; use its word or its tag",
                 *template.place,
             )
+
+
+def _lender(settings: Settings) -> Model | None:
+    """The model whose scorer is borrowed, with the analyzer that cuts words as that scorer expects."""
+    if settings.encoder or not settings.scorer:
+        return None
+    model = load_model(settings.scorer)
+    if model.scorer is None:
+        raise TrainingError("this model has no scorer to lend; train one with --encoder", settings.scorer)
+    return model
 
 
 def _gold_heads(batch: Batch) -> np.ndarray:

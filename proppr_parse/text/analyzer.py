@@ -19,7 +19,7 @@ from proppr_parse.text.segmenter import Segmenter
 from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names, refuse
 from proppr_parse.text.tagger import Tagger
 from proppr_parse.text.tagsets import TAGS_OF_KIND, UPOS
-from proppr_parse.text.tokenizer import tokenize, tokenize_english, training_runs
+from proppr_parse.text.tokenizer import Cutter, tokenize, tokenize_english, training_runs
 from proppr_parse.text.user_words import UserWords, read_entries
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence, Token
@@ -45,6 +45,8 @@ class Analyzer:
     """The joints at which English words are not cut."""
     user_words: UserWords = field(default_factory=UserWords)
     user_tags: Mapping[str, str] = field(default_factory=dict)
+    cutter: Cutter | None = None
+    """What cuts the words in place of the segmenter. It is no part of the analyzer's arrays."""
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], seed: int = 0) -> Analyzer:
@@ -80,14 +82,17 @@ class Analyzer:
             if self.tagger.language is ENGLISH:
                 tokenized = [tokenize_english(text, self.joined, self.user_words) for text in texts]
             else:
-                tokenized = tokenize(texts, self.segmenter, self.user_words)
+                tokenized = tokenize(texts, self.cutter or self.segmenter, self.user_words)
             for sentence, tokens in zip(batch, tokenized, strict=True):
                 sentence.tokens = tokens
 
-    def tag(self, sentences: Iterable[Sentence]) -> None:
-        """Give every token its kind, and a tag and a UPOS where it has none."""
+    def tag(self, sentences: Iterable[Sentence], *, guess: bool = True) -> None:
+        """Give every token its kind, and a tag and a UPOS where it has none.
+
+        Without `guess`, only the tags that follow from a kind or a user dictionary are given.
+        """
         for batch in in_batches(sentences, _BATCH_SIZE, lambda sentence: len(sentence.tokens)):
-            _tag(batch, self.tagger, self.parsed_kinds, self.user_tags)
+            _tag(batch, self.tagger, self.parsed_kinds, self.user_tags, guess)
 
     def guess_tags(self, sentences: Iterable[Sentence]) -> list[list[str]]:
         """The tags that the tokens would get if they had none. The sentences are not changed."""
@@ -153,7 +158,11 @@ def _train_tagger(
 
 
 def _tag(
-    sentences: Sequence[Sentence], tagger: Tagger, parsed_kinds: frozenset[str], user_tags: Mapping[str, str]
+    sentences: Sequence[Sentence],
+    tagger: Tagger,
+    parsed_kinds: frozenset[str],
+    user_tags: Mapping[str, str],
+    guess: bool = True,
 ) -> None:
     chinese = tagger.language is CHINESE
     proper_noun = tagger.nearest_tag("NR") or "NR"
@@ -172,8 +181,9 @@ def _tag(
             token.tag = proper_noun
         elif user_tags:
             token.tag = user_tags.get(normalize(token.form), "_")
-    sequences = ([token for token in sentence.tokens if token.kind in parsed_kinds] for sentence in sentences)
-    tagger.tag([sequence for sequence in sequences if any(token.tag == "_" for token in sequence)])
+    if guess:
+        sequences = ([token for token in each.tokens if token.kind in parsed_kinds] for each in sentences)
+        tagger.tag([sequence for sequence in sequences if any(token.tag == "_" for token in sequence)])
     for token in tokens:
-        if token.upos not in UPOS:
+        if token.upos not in UPOS and token.tag != "_":
             token.upos = tagger.upos(token.tag)

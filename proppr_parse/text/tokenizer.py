@@ -6,17 +6,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
+from typing import Protocol, runtime_checkable
 
 from proppr_parse.text.candidates import unit_of
 from proppr_parse.text.english_scanner import english_kind, scan_english
 from proppr_parse.text.graphemes import skeleton
 from proppr_parse.text.kinds import kind_of
 from proppr_parse.text.scanner import HAN, Piece, scan
-from proppr_parse.text.segmenter import Segmenter
 from proppr_parse.text.user_words import UserWords
 from proppr_parse.trees.sentence import Sentence, Token
 
 _RUN_KINDS = (HAN, "number", "latin")
+
+
+@runtime_checkable
+class Cutter(Protocol):
+    def cut(self, runs: Sequence[str]) -> list[list[int]]:
+        """Where the words of each run end."""
 
 
 @dataclass(slots=True)
@@ -27,7 +33,7 @@ class _Run:
     units: list[str] = field(default_factory=list)
 
 
-def tokenize(texts: Sequence[str], segmenter: Segmenter, user_words: UserWords) -> list[list[Token]]:
+def tokenize(texts: Sequence[str], segmenter: Cutter, user_words: UserWords) -> list[list[Token]]:
     skeletons = [skeleton(text) for text in texts]
     posts = [_gather_runs(stand_ins, user_words.scan(stand_ins)) for stand_ins, _ in skeletons]
     runs = ["".join(part.units) for parts in posts for part in parts if isinstance(part, _Run)]

@@ -9,7 +9,7 @@ import torch
 import proppr_parse as pp
 from proppr_parse.neural.encoder import Encoder
 from proppr_parse.neural.network import ArcNetwork, padded, windows_of
-from proppr_parse.neural.scorer import Scorer
+from proppr_parse.neural.scorer import FrozenScorer
 from proppr_parse.neural.training import train_scorer
 from proppr_parse.parser.settings import settings_from
 from proppr_parse.parser.training import train_model
@@ -100,7 +100,7 @@ def test_the_rules_learn_from_arcs_of_networks_that_had_not_seen_the_tree(trees,
 def test_the_scorer_learns_its_trees(trees, quick, make_encoder, projective, positions):
     folder, few = make_encoder(positions=positions), trees[:4]
     trained = scorer_for(few, quick | {"encoder": folder, "encoder_epochs": 20}, projective)
-    arcs = Scorer(trained.stored, Encoder(str(folder))).arcs(few, "xpos")
+    arcs = FrozenScorer(trained.stored, Encoder(str(folder))).arcs(few, "xpos")
     assert belief_in(few, arcs) > belief_in(few, Arcs.join(trained.arcs)) + 0.1
 
 
