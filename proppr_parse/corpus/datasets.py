@@ -8,6 +8,7 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import yaml
@@ -23,7 +24,7 @@ MANIFEST_VERSION = 1
 TERMS_FILE = "TERMS.txt"
 
 _TIMEOUT_SECONDS = 60
-_LARGEST_DOWNLOAD = 1 << 28
+_RETRIES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,15 +116,11 @@ def fetch(name: str, mirror: str | None = None) -> Path:
     fresh = {TERMS_FILE: f"{dataset.notice}\nSource: {dataset.address}\n".encode()}
     for file in wanted:
         if file.source and file.trees:
-            origin, content = file.source, _cut_trees(contents[file.source] or b"", *file.trees)
+            content = _cut_trees(contents[file.source] or b"", *file.trees)
+            if hashlib.sha256(content).hexdigest() != file.sha256:
+                raise _unexpected(file.source, file)
         else:
-            origin = f"{address}/{file.path}"
-            content = _download(origin)
-        if (digest := hashlib.sha256(content).hexdigest()) != file.sha256:
-            raise InputError(
-                f"{origin} does not give the expected {file.name}: its SHA-256 is {digest}, "
-                f"not {file.sha256}. Nothing was installed"
-            )
+            content = _download(f"{address}/{file.path}", file)
         contents[file.name] = fresh[file.name] = content
     _install(fresh, dataset.location)
     return dataset.location
@@ -151,17 +148,28 @@ def _check_room(folder: Path) -> None:
     check_writable((folder if folder.exists() else folder.parent) / TERMS_FILE)
 
 
-def _download(address: str) -> bytes:
-    from http.client import HTTPException
-    from urllib.request import urlopen
+def _download(address: str, file: DataFile) -> bytes:
+    import pooch
 
-    try:
-        with urlopen(address, timeout=_TIMEOUT_SECONDS) as response:
-            return response.read(_LARGEST_DOWNLOAD)
-    except (OSError, HTTPException, ValueError) as error:
-        raise InputError(
-            f"cannot download {address} ({error}). Check the connection, set HTTPS_PROXY, or pass --mirror"
-        ) from None
+    pooch.get_logger().setLevel(logging.WARNING)
+    with TemporaryDirectory() as folder:
+        source = pooch.Pooch(Path(folder), "", {"file": file.sha256}, {"file": address}, _RETRIES)
+        try:
+            return Path(
+                source.fetch("file", None, pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS))
+            ).read_bytes()
+        except OSError as error:
+            advice = "Check the connection, set HTTPS_PROXY, or pass --mirror"
+            raise InputError(
+                f"cannot download {address} in {_RETRIES + 1} tries ({error}). {advice}"
+            ) from None
+        except ValueError:
+            raise _unexpected(address, file) from None
+
+
+def _unexpected(origin: str, file: DataFile) -> InputError:
+    cause = f"{origin} does not give the expected {file.name}, whose SHA-256 is {file.sha256}"
+    return InputError(f"{cause}. Nothing was installed")
 
 
 def _cut_trees(treebank: bytes, first: int, last: int) -> bytes:

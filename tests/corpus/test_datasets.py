@@ -2,6 +2,7 @@ import json
 import threading
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -27,15 +28,19 @@ def server(monkeypatch):
             if self.path not in server.files:
                 return self.send_error(404)
             self.send_response(200)
+            self.send_header("Content-Length", str(len(server.files[self.path])))
             self.end_headers()
-            self.wfile.write(server.files[self.path])
+            server.drops -= 1
+            self.wfile.write(server.files[self.path][: 5 if server.drops >= 0 else None])
 
         def log_message(self, *_):
             pass
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.address = {}, f"http://127.0.0.1:{server.server_port}"
+        server.drops = 0
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -86,6 +91,13 @@ def test_a_failed_download_installs_nothing(toy, server, files, cause):
     with pytest.raises(InputError, match=cause):
         datasets.fetch("toy")
     assert not list(toy.parent.iterdir())
+
+
+def test_a_dropped_download_is_tried_again_and_then_named(toy, server):
+    server.drops = 5
+    with pytest.raises(InputError, match=r"cannot download .* in 3 tries .*Connection broken"):
+        datasets.fetch("toy")
+    assert (datasets.fetch("toy") / "b").read_bytes() == SECOND
 
 
 def test_an_interrupted_install_leaves_nothing(toy, monkeypatch):
