@@ -13,6 +13,8 @@ from types import ModuleType
 
 # Paths are given from below `proppr_parse`.
 MODULES = {
+    "batch.capacity": "batch.job",
+    "cli.standard_output": "support.files",
     "corpus.alignment": "trees.alignment",
     "corpus.batching": "trees.batching",
     "corpus.bootstrap": "trees.bootstrap",
@@ -28,7 +30,7 @@ MODULES = {
     "errors": "support.errors",
     "files": "support.files",
     "jit": "support.jit",
-    "limits": "corpus.limits",
+    "limits": "corpus.records",
     "logic.recall": "logic.lookup_memo",
     "neural.extra": "encoders",
     "neural.facts": "parser.scorer_facts",
@@ -71,6 +73,10 @@ MODULES = {
 NAMES = {
     "neural.scorer": {"Scorer": "neural.scorer:FrozenScorer"},
     "parser.training": {"Lesson": "parser.training:PassInput", "lessons": "parser.training:pass_inputs"},
+    "batch.results": {"Result": "batch.results:ChunkBytes"},
+    "batch.runner": {"Progress": "batch.runner:RunProgress", "Watcher": "batch.runner:RunWatcher"},
+    "batch.worker": {"Answer": "batch.worker:EncodedOutcome"},
+    "corpus.gfl_notation": {"Words": "corpus.gfl_notation:WordNames"},
     "engine.formats.examples": {"Batch": "engine.formats.examples:QueryBatch"},
     "engine.settings": {"thread_count": "support.threads:thread_count"},
     "engine.weight_floor": {"revived": "engine.weight_floor:raised_to_floor"},

@@ -18,7 +18,7 @@ from distributed import Client, Future, KilledWorker, SchedulerPlugin, WorkerPlu
 import proppr_parse
 from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.job import Job
-from proppr_parse.batch.worker import Answer, NoticeRelay, Worker
+from proppr_parse.batch.worker import EncodedOutcome, NoticeRelay, Worker
 from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ _SECONDS_BETWEEN_COUNTS = 2
 
 def answer_on_cluster(
     job: Job[Any], chunks: Iterable[Chunk], address: str
-) -> Generator[tuple[Chunk, Answer], None, None]:
+) -> Generator[tuple[Chunk, EncodedOutcome], None, None]:
     with _connection(address) as client:
         name = _install(client, job)
         running: deque[tuple[Chunk, Future]] = deque()
@@ -71,7 +71,7 @@ def _install(client: Client, job: Job[Any]) -> str:
     return name
 
 
-def _collect(chunk: Chunk, future: Future) -> tuple[Chunk, Answer]:
+def _collect(chunk: Chunk, future: Future) -> tuple[Chunk, EncodedOutcome]:
     try:
         notices, answer = future.result()
     except KilledWorker:
@@ -107,7 +107,7 @@ class _JobPlugin(WorkerPlugin):
         self._lock = threading.Lock()
         self._worker: Worker | None = None
 
-    def answer(self, values: list[Any]) -> tuple[list[str], Answer | InputError]:
+    def answer(self, values: list[Any]) -> tuple[list[str], EncodedOutcome | InputError]:
         notices: list[str] = []
         relay, project_log = NoticeRelay(notices.append), logging.getLogger("proppr_parse")
         with self._lock:
@@ -147,7 +147,7 @@ class _Cleaner(SchedulerPlugin):
             await scheduler.unregister_worker_plugin(None, self.name)
 
 
-def _answer(name: str, values: bytes) -> tuple[list[str], Answer | InputError]:
+def _answer(name: str, values: bytes) -> tuple[list[str], EncodedOutcome | InputError]:
     """The values come pickled, or Dask would search them for tasks."""
     plugin = get_worker().plugins.get(name)
     if not isinstance(plugin, _JobPlugin):

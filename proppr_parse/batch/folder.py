@@ -15,7 +15,7 @@ from typing import IO, Any
 from proppr_parse.batch.chunks import Position, Start
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.manifest import MANIFEST, SHARD_LOG, Manifest, ShardEntry, read_shard_log, sha256_of
-from proppr_parse.batch.results import RECORDS, Result, write
+from proppr_parse.batch.results import RECORDS, ChunkBytes, write
 from proppr_parse.batch.sources import Source
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import atomic_output, cannot_write, display_name
@@ -104,7 +104,7 @@ class Folder:
             state = "is complete" if self._is_complete else "resumes"
             log.info(f"The run in {path} {state}, with {self.tally.counts[RECORDS]:,} records done before.")
 
-    def write(self, results: Iterator[Result]) -> None:
+    def write(self, results: Iterator[ChunkBytes]) -> None:
         for first in results:
             self._write_shard(first.chunk.shard, chain([first], results))
         if not self._is_complete:
@@ -134,12 +134,12 @@ class Folder:
                 )
         return all(file.exists() for file in files)
 
-    def _write_shard(self, number: int, results: Iterator[Result]) -> None:
+    def _write_shard(self, number: int, results: Iterator[ChunkBytes]) -> None:
         tally = Tally()
         self._file(number, _REJECTS).unlink(missing_ok=True)
         with ExitStack() as stack:
             output, rejects = (
-                _Part(self._file(number, suffix), stack) for suffix in (self._suffix, _REJECTS)
+                _ShardFile(self._file(number, suffix), stack) for suffix in (self._suffix, _REJECTS)
             )
             for result in results:
                 output.write(result.output)
@@ -165,7 +165,7 @@ class Folder:
         return self._path / f"part-{shard:06}{suffix}"
 
 
-class _Part:
+class _ShardFile:
     """A file that exists only if it is written to, and only once `stack` ends well."""
 
     def __init__(self, path: Path, stack: ExitStack) -> None:

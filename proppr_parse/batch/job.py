@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -10,6 +11,9 @@ from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.records import Record, Reject, Value
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.tally import Tally
+
+_BYTES_OF_LIBRARIES = 1_000_000_000
+_COPIES_WHILE_LOADING = 5
 
 
 class Identity(NamedTuple):
@@ -47,6 +51,14 @@ def isolating_faults(
     outcome.outputs += rest.outputs
     outcome.tally.add(rest.tally)
     return outcome
+
+
+def torch_workers(model_bytes: int) -> int:
+    """How many workers with a neural network fit in memory. One on a GPU, where each would claim memory."""
+    from psutil import virtual_memory
+
+    fitting = virtual_memory().total // (_BYTES_OF_LIBRARIES + _COPIES_WHILE_LOADING * model_bytes)
+    return 1 if shutil.which("nvidia-smi") else max(fitting, 1)
 
 
 class Job(Protocol[Value]):

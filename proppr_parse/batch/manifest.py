@@ -16,7 +16,7 @@ from proppr_parse import __version__
 from proppr_parse.batch.chunks import Position
 from proppr_parse.batch.job import Identity
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import FilePath, atomic_output, cannot_write
+from proppr_parse.support.files import FilePath, atomic_output, cannot_write, open_bytes
 from proppr_parse.support.tally import Tally
 
 FORMAT_VERSION = 1
@@ -25,11 +25,8 @@ SHARD_LOG = "shards.log"
 
 
 def sha256_of(path: FilePath) -> str:
-    try:
-        with Path(path).open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot read: {error.strerror}", path) from None
+    with open_bytes(path) as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @dataclass

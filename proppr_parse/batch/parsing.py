@@ -9,9 +9,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from proppr_parse.batch.capacity import torch_workers
 from proppr_parse.batch.carried import CarriedFile
-from proppr_parse.batch.job import Identity, Outcome, isolating_faults
+from proppr_parse.batch.job import Identity, Outcome, isolating_faults, torch_workers
 from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.inputs import input_records
 from proppr_parse.corpus.records import Record, Reject

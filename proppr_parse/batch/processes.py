@@ -19,14 +19,13 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-from joblib import cpu_count
 from joblib.externals.loky.backend import get_context, resource_tracker
 
 from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.job import Job
-from proppr_parse.batch.worker import ATTEMPTS, Answer, NoticeRelay, Worker
+from proppr_parse.batch.worker import ATTEMPTS, EncodedOutcome, NoticeRelay, Worker
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.threads import ordered_map
+from proppr_parse.support.threads import ordered_map, thread_count
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +34,10 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 def answer_in_processes(
     job: Job[Any], chunks: Iterable[Chunk], count: int | None
-) -> Generator[tuple[Chunk, Answer], None, None]:
+) -> Generator[tuple[Chunk, EncodedOutcome], None, None]:
     """The default `count` is the number of cores, or a container's share of them."""
     pool = _Pool(job)
-    yield from ordered_map(pool.answer, chunks, count or cpu_count(), stop=pool.close)
+    yield from ordered_map(pool.answer, chunks, thread_count(count), stop=pool.close)
 
 
 class _Pool:
@@ -54,7 +53,7 @@ class _Pool:
             resource_tracker.ensure_running()
             multiprocessing.resource_tracker.ensure_running()
 
-    def answer(self, chunk: Chunk) -> tuple[Chunk, Answer]:
+    def answer(self, chunk: Chunk) -> tuple[Chunk, EncodedOutcome]:
         for attempt in range(1, ATTEMPTS + 1):
             is_new = getattr(self._own, "pipe", None) is None
             if is_new:
@@ -64,7 +63,7 @@ class _Pool:
                     self._own.pipe.send_bytes(self._job)
                 return chunk, _ask(self._own.pipe, chunk.values)
             except (EOFError, OSError):
-                ending = self._bury(self._own.pipe)
+                ending = self._ending_of(self._own.pipe)
                 self._own.pipe = None
             if attempt < ATTEMPTS and not self._closed:
                 log.warning("%s", chunk.fault(f"a worker {ending}; another takes over from here"))
@@ -100,7 +99,8 @@ class _Pool:
             self._running[ours] = process
             return ours
 
-    def _bury(self, pipe: Connection) -> str:
+    def _ending_of(self, pipe: Connection) -> str:
+        """Waits for a worker that has died, and says how it ended."""
         with self._lock:
             process = self._running.pop(pipe)
             pipe.close()
@@ -109,7 +109,7 @@ class _Pool:
         return f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
 
 
-def _ask(pipe: Connection, values: list[Any]) -> Answer:
+def _ask(pipe: Connection, values: list[Any]) -> EncodedOutcome:
     pipe.send(values)
     while isinstance(reply := pipe.recv(), str):
         log.warning("%s", reply)

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 
 from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.manifest import json_line
-from proppr_parse.batch.worker import Answer
+from proppr_parse.batch.worker import EncodedOutcome
 from proppr_parse.corpus.records import Record, Reject
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import DISK_FULL, FilePath, cannot_write
@@ -18,14 +18,14 @@ RECORDS = "records"
 REJECTED = "rejected"
 
 
-class Result(NamedTuple):
+class ChunkBytes(NamedTuple):
     chunk: Chunk
     output: bytes
     rejects: bytes
     tally: Tally
 
 
-def results_of(answers: Iterable[tuple[Chunk, Answer]], lenient: bool) -> Iterator[Result]:
+def results_of(answers: Iterable[tuple[Chunk, EncodedOutcome]], lenient: bool) -> Iterator[ChunkBytes]:
     """Unless `lenient`, a bad record raises its error, after a result with the records before it."""
     for chunk, answer in answers:
         outputs, rejects, error, tally = [], [], chunk.error, answer.tally
@@ -41,7 +41,7 @@ def results_of(answers: Iterable[tuple[Chunk, Answer]], lenient: bool) -> Iterat
                 error, chunk.ends_shard = output.error, False
                 break
         tally.note(RECORDS, len(outputs) + len(rejects))
-        yield Result(chunk, b"".join(outputs), b"".join(rejects), tally)
+        yield ChunkBytes(chunk, b"".join(outputs), b"".join(rejects), tally)
         if error:
             raise error
 

@@ -18,9 +18,9 @@ from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.batch.chunks import Chunk, Start, read_chunks
 from proppr_parse.batch.folder import belongs_to, open_folder
 from proppr_parse.batch.job import Job
-from proppr_parse.batch.results import RECORDS, REJECTED, Result, results_of, write
+from proppr_parse.batch.results import RECORDS, REJECTED, ChunkBytes, results_of, write
 from proppr_parse.batch.sources import Source, find_files
-from proppr_parse.batch.worker import Answer, Worker
+from proppr_parse.batch.worker import EncodedOutcome, Worker
 from proppr_parse.corpus.inputs import input_labels
 from proppr_parse.support.checks import require
 from proppr_parse.support.errors import InputError
@@ -34,7 +34,7 @@ _FEW_CHUNKS = 4  # so few are done before workers would have started
 
 
 @dataclass
-class Progress:
+class RunProgress:
     """What this run has done so far, leaving out any run that it resumes."""
 
     inputs: int
@@ -51,7 +51,7 @@ class Progress:
         return text + (f", file {self.input + 1:,} of {self.inputs:,}" if self.inputs > 1 else "")
 
 
-Watcher = Callable[[Progress], None]
+RunWatcher = Callable[[RunProgress], None]
 
 
 def run_job(
@@ -64,7 +64,7 @@ def run_job(
     rejects: str | None = None,
     shard_size: int = SHARD_SIZE,
     protected: Sequence[str | None] = (),
-    watcher: Watcher | None = None,
+    watcher: RunWatcher | None = None,
 ) -> Tally:
     """Write the output for every record of these files, folders and globs, in their order.
 
@@ -79,9 +79,9 @@ def run_job(
     _refuse_clashes(output, to_folder, rejects, [*paths, *filter(None, protected)])
     lenient = rejects is not None
     sources = [Source(path, label, lenient) for path, label in zip(paths, input_labels(paths), strict=True)]
-    progress = Progress(len(sources))
+    progress = RunProgress(len(sources))
 
-    def results(start: Start) -> Generator[Result, None, None]:
+    def results(start: Start) -> Generator[ChunkBytes, None, None]:
         progress.began = time.monotonic()
         chunks = read_chunks(job, sources, shard_size, start)
         with closing(_answers(job, chunks, jobs, cluster, bool(start.shard))) as answers:
@@ -118,7 +118,7 @@ def run_job(
 
 def _answers(
     job: Job[Any], chunks: Iterator[Chunk], jobs: int | None, cluster: str | None, resumed: bool
-) -> Generator[tuple[Chunk, Answer], None, None]:
+) -> Generator[tuple[Chunk, EncodedOutcome], None, None]:
     if jobs is None and cluster is None and (most := job.most_workers) and most < thread_count(None):
         jobs = most
     is_parallel = thread_count(jobs) > 1
@@ -139,7 +139,7 @@ def _answers(
         yield from ((chunk, worker.answer(chunk.values)) for chunk in chunks)
 
 
-def _write_files(results: Iterator[Result], output: str, rejects: str | None) -> None:
+def _write_files(results: Iterator[ChunkBytes], output: str, rejects: str | None) -> None:
     open_rejects = nullcontext if rejects is None else partial(atomic_output, rejects, binary=True)
     with atomic_output(output, binary=True) as stream, open_rejects() as kept:
         for result in results:

@@ -14,7 +14,7 @@ ATTEMPTS = 3
 """How many workers may die on one chunk."""
 
 
-class Answer(NamedTuple):
+class EncodedOutcome(NamedTuple):
     """An `Outcome` that is ready to be written."""
 
     outputs: list[bytes | InputError]
@@ -25,16 +25,16 @@ class Worker:
     def __init__(self, job: Job[Any]) -> None:
         self._work = job.load()
 
-    def answer(self, values: list[Any]) -> Answer:
+    def answer(self, values: list[Any]) -> EncodedOutcome:
         if not values:
-            return Answer([], Tally())
+            return EncodedOutcome([], Tally())
         outcome = self._work(values)
         # Half an emoji comes out as its JSON escape.
         outputs = [
             each.encode(errors="backslashreplace") if isinstance(each, str) else each
             for each in outcome.outputs
         ]
-        return Answer(outputs, outcome.tally)
+        return EncodedOutcome(outputs, outcome.tally)
 
 
 class NoticeRelay(logging.Handler):

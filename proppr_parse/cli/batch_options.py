@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from proppr_parse.batch import SHARD_SIZE
-from proppr_parse.cli.standard_output import discard_pending_output
+from proppr_parse.support.files import discard_pending_output
 
 if TYPE_CHECKING:
     from proppr_parse.batch.job import Job
-    from proppr_parse.batch.runner import Progress, Watcher
+    from proppr_parse.batch.runner import RunProgress, RunWatcher
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ def _ending_on_signals() -> Iterator[None]:
 
 
 @contextmanager
-def _progress(output: str) -> Iterator[Watcher]:
+def _progress(output: str) -> Iterator[RunWatcher]:
     """A live line on a terminal that the output does not share, and elsewhere a line now and then."""
     if sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty()):
         from rich.console import Console
@@ -114,7 +114,7 @@ def _progress(output: str) -> Iterator[Watcher]:
         return
     shown = time.monotonic()
 
-    def watch(progress: Progress) -> None:
+    def watch(progress: RunProgress) -> None:
         nonlocal shown
         if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
             shown = time.monotonic()

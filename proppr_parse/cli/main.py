@@ -31,9 +31,8 @@ from proppr_parse.cli import (
     studio,
     train,
 )
-from proppr_parse.cli.standard_output import discard_pending_output
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import DISK_FULL
+from proppr_parse.support.files import DISK_FULL, discard_pending_output
 
 app = typer.Typer(
     add_completion=False,

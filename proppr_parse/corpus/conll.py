@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from proppr_parse.corpus.limits import LONGEST_LINE
 from proppr_parse.corpus.lines import KEPT_OF_TOO_LONG, BadLine, corpus_lines
-from proppr_parse.corpus.records import Record, Reject, set_aside, values_of
+from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, set_aside, values_of
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.trees.conll_output import KNOWN_COMMENT
@@ -46,14 +45,14 @@ def conll_records(
 ) -> Iterator[Record[Sentence] | Reject]:
     """A bad sentence reaches to the next blank line."""
     file = display_name(path)
-    block = _Block(file, lenient)
+    block = _SentenceLines(file, lenient)
     for number, line in corpus_lines(path, encoding, lenient=lenient):
         # Files joined end to end carry their byte order marks along.
         if line.lstrip("\ufeff \t").strip() not in ("", "\x1a") or isinstance(line, BadLine):
             block.add(line, number)
         elif block.has_rows:
             yield block.record()
-            block = _Block(file, lenient)
+            block = _SentenceLines(file, lenient)
     if block.has_rows:
         yield block.record()
 
@@ -71,7 +70,7 @@ def _tidy_columns(line: str, file: str, number: int) -> list[str]:
     return [column or "_" for column in columns]
 
 
-class _Block:
+class _SentenceLines:
     """The lines of one sentence, as they arrive."""
 
     def __init__(self, file: str, lenient: bool) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from proppr_parse.corpus.gfl_notation import Words, read_annotation
+from proppr_parse.corpus.gfl_notation import WordNames, read_annotation
 from proppr_parse.corpus.gfl_trees import ROOT, only_tree
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name, read_lines
@@ -88,7 +88,7 @@ def _trees(
         if not record.sections.get(needed):
             line = record.starts.get(needed, min(record.starts.values()))
             raise InputError(f"this post has nothing under % {needed}", line=line)
-    words = Words(record.joined("TEXT").split())
+    words = WordNames(record.joined("TEXT").split())
     tags = _tags(record, words)
     annotation = read_annotation(record.sections["ANNO"], words)
     linked = annotation.linked_words()
@@ -117,7 +117,7 @@ def _trees(
     return sentences
 
 
-def _tags(record: _Record, words: Words) -> list[str]:
+def _tags(record: _Record, words: WordNames) -> list[str]:
     if not (tagged := record.joined("POS TEXT").split()):
         return ["_"] * len(words.forms)
     line = record.sections["POS TEXT"][0][0]

@@ -41,7 +41,7 @@ _INDEXED = re.compile(r"(.+)~[0-9]+")
 _DEEPEST_BRACKETS = 100
 
 
-class Words:
+class WordNames:
     """The tokens of a text, and the names by which its annotation can mean them."""
 
     def __init__(self, spelled: Sequence[str]) -> None:
@@ -107,7 +107,7 @@ class Annotation:
         return {node for node in nodes if isinstance(node, int)} | set(self.coordinators.values())
 
 
-def read_annotation(lines: Iterable[tuple[int, str]], words: Words) -> Annotation:
+def read_annotation(lines: Iterable[tuple[int, str]], words: WordNames) -> Annotation:
     """Raises an `InputError` with a line but no file."""
     reader = _Reader(words)
     for number, text in lines:
@@ -125,7 +125,7 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", start="line")
 
 
-def _parse(text: str, line: int, words: Words) -> Tree[Token]:
+def _parse(text: str, line: int, words: WordNames) -> Tree[Token]:
     parser, depth = _parser().parse_interactive(""), 0
     try:
         for token in _tokens(text, line, words):
@@ -144,7 +144,7 @@ def _parse(text: str, line: int, words: Words) -> Tree[Token]:
         raise InputError(cause, None, line, error.token.column) from None
 
 
-def _tokens(text: str, line: int, words: Words) -> Iterator[Token]:
+def _tokens(text: str, line: int, words: WordNames) -> Iterator[Token]:
     """The post's own tokens are tried first, since they may hold brackets, as `[哈哈]` and `:)` do."""
     at = 0
     while piece := _PIECE.search(text, at):
@@ -173,7 +173,7 @@ class _Part(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: WordNames) -> None:
         self.words, self.annotation, self.line = words, Annotation(), 0
         self.variables: dict[str, int] = {}
         self._units: dict[int, tuple[int, ...]] = {}

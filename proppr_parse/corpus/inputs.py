@@ -13,9 +13,8 @@ from pathlib import PurePath
 from proppr_parse.corpus import fields
 from proppr_parse.corpus.conll import conll_records
 from proppr_parse.corpus.json_lines import read_json_lines
-from proppr_parse.corpus.limits import LONGEST_POST, post_too_long
 from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.corpus.records import Record, Reject, values_of
+from proppr_parse.corpus.records import LONGEST_POST, Record, Reject, post_too_long, values_of
 from proppr_parse.corpus.seen_ids import SeenIds
 from proppr_parse.corpus.tables import read_table
 from proppr_parse.support.errors import InputError, did_you_mean

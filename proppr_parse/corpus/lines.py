@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
+from functools import partial
 
-from proppr_parse.corpus.limits import LONGEST_LINE
-from proppr_parse.corpus.records import Record, Reject
+from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import DamagedArchive, FilePath, display_name, read_pieces, split_lines
+from proppr_parse.support.files import (
+    UNDECODED,
+    DamagedArchive,
+    FilePath,
+    display_name,
+    open_text,
+    undecodable,
+)
 
 KEPT_OF_TOO_LONG = 1000
-
-_UNDECODED = re.compile("[\udc00-\udcff]")
-_LINE_END = re.compile("\r\n?|\n")
 
 
 class BadLine(str):
@@ -37,9 +39,27 @@ def corpus_lines(
     path: FilePath, encoding: str | None = None, *, keep_ends: bool = False, lenient: bool = False
 ) -> Iterator[tuple[int, str]]:
     """As `read_lines`, with a `BadLine` for one that is too long or, if `lenient`, cannot be decoded."""
-    return enumerate(
-        chain.from_iterable(_batches(read_pieces(path, encoding, lenient), keep_ends, lenient)), 1
-    )
+    number = 0
+    try:
+        with open_text(path, encoding) as text:
+            for number, whole in enumerate(iter(partial(text.readline, LONGEST_LINE + 2), ""), 1):
+                bare = whole.rstrip("\r\n")
+                line = whole if keep_ends else bare
+                if len(bare) > LONGEST_LINE:
+                    cause = f"the line is longer than the limit of {LONGEST_LINE:,} characters"
+                    yield number, BadLine(line, cause, truncated=True)
+                    while whole and whole[-1] not in "\r\n":
+                        whole = text.readline(LONGEST_LINE // 10)
+                elif not UNDECODED.search(line):
+                    yield number, line
+                elif lenient:
+                    yield number, BadLine(line, undecodable(text.encoding))
+                else:
+                    raise InputError(undecodable(text.encoding), display_name(path), number)
+    except DamagedArchive as error:
+        if not lenient:
+            raise
+        yield number + 1, BadLine("", f"{error.cause}, so the rest of it is lost", truncated=True)
 
 
 def line_records(
@@ -52,37 +72,3 @@ def line_records(
             yield line.reject(file, number)
         elif value := line.lstrip("\ufeff").strip():
             yield Record(value, file, number, line)
-
-
-def _batches(pieces: Iterable[str], keep_ends: bool, lenient: bool) -> Iterator[list[str]]:
-    unfinished: list[str] = []
-    length, skipping = 0, False
-    try:
-        for piece in pieces:
-            end = _LINE_END.search(piece) if "\n" in piece or "\r" in piece else None
-            length += end.start() if end else len(piece)
-            if length > LONGEST_LINE and not skipping:
-                cause = f"the line is longer than the limit of {LONGEST_LINE:,} characters"
-                yield [BadLine("".join(unfinished), cause, truncated=True)]
-                unfinished, skipping = [], True
-            if end:
-                cut = max(piece.rfind("\n"), piece.rfind("\r")) + 1
-                whole = "".join(unfinished) + piece[end.end() if skipping else 0 : cut]
-                yield _marked(split_lines(whole, keep_ends), lenient)
-                unfinished, length, skipping = [piece[cut:]], len(piece) - cut, False
-            elif not skipping:
-                unfinished.append(piece)
-    except DamagedArchive as error:
-        if not lenient:
-            raise
-        yield [BadLine("".join(unfinished), f"{error.cause}, so the rest of it is lost", truncated=True)]
-    else:
-        if last := "".join(unfinished):
-            yield _marked([last], lenient)
-
-
-def _marked(lines: list[str], lenient: bool) -> list[str]:
-    if not lenient:
-        return lines
-    cause = "the line has bytes that are not valid in the file's encoding"
-    return [BadLine(line, cause) if _UNDECODED.search(line) else line for line in lines]

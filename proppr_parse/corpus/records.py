@@ -10,6 +10,10 @@ from proppr_parse.support.errors import InputError
 
 Value = TypeVar("Value")
 
+LONGEST_POST = 200_000
+LONGEST_LINE = 10_000_000
+"""In characters. Also of a table's row or a CoNLL sentence, which may have several lines."""
+
 
 @dataclass(slots=True)
 class Record(Generic[Value]):
@@ -28,6 +32,10 @@ class Reject:
     error: InputError
     content: str
     truncated: bool = False
+
+
+def post_too_long(length: int) -> str:
+    return f"the post has {length:,} characters, and the limit is {LONGEST_POST:,}; split it"
 
 
 def set_aside(reject: Reject, lenient: bool) -> Reject:

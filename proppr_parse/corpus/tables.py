@@ -11,9 +11,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from proppr_parse.corpus.fields import ReadRecord, choose_field, matching_fields
-from proppr_parse.corpus.limits import LONGEST_LINE
 from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.corpus.records import Reject, set_aside
+from proppr_parse.corpus.records import LONGEST_LINE, Reject, set_aside
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from proppr_parse.corpus.limits import LONGEST_POST, post_too_long
+from proppr_parse.corpus.records import LONGEST_POST, post_too_long
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.parser import notices
 from proppr_parse.parser import predicates as p

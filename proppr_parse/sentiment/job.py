@@ -12,9 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from proppr_parse.batch.capacity import torch_workers
 from proppr_parse.batch.carried import CarriedFile
-from proppr_parse.batch.job import Identity, Outcome, isolating_faults
+from proppr_parse.batch.job import Identity, Outcome, isolating_faults, torch_workers
 from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.json_lines import json_object
 from proppr_parse.corpus.records import Record, Reject

@@ -12,10 +12,9 @@ import re
 import stat
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,26 +24,25 @@ log = logging.getLogger(__name__)
 
 FilePath = str | os.PathLike[str]
 
-_BLOCK = 1 << 16
-_GZIP_MAGIC = b"\x1f\x8b"
-_GZIP_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile)
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+UNDECODED = re.compile("[\ud800-\udfff]")
+
+_OPENING = 1 << 18  # so many bytes show the encoding
+_WITHIN_A_CHARACTER = bytes(range(0x30, 0x100))  # in UTF-8 or GB18030
+_ENCODINGS = ["utf-8", "gb18030"]
+_ARCHIVE = re.compile(
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[\0 ]"
 )
-_OFFICE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
 _UNMARKED_UTF16 = re.compile(rb"(?:[\t-~]\0){6}|\r\0\n|\n\0\Z")
 _DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
-_JUDGED_LINES = 1000
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class DamagedArchive(InputError):
     """A gzip file that cannot be read to its end."""
+
+
+class NotText(InputError):
+    """A picture, an archive or the like, where text was expected."""
 
 
 def display_name(path: FilePath) -> str:
@@ -55,220 +53,117 @@ def display_name(path: FilePath) -> str:
 
 def read_text(path: FilePath, encoding: str | None = None) -> str:
     """The whole of a file, or of standard input for `-`, with every line ending as LF."""
-    text = "".join(read_pieces(path, encoding))
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return io.StringIO("".join(read_pieces(path, encoding)), newline=None).read()
 
 
 def read_lines(
     path: FilePath, encoding: str | None = None, *, keep_ends: bool = False
 ) -> Iterator[tuple[int, str]]:
     """Each line with its number. Only LF, CRLF and CR end a line: posts may hold Unicode's separators."""
-    batches = _line_batches(read_pieces(path, encoding), keep_ends)
-    return enumerate(chain.from_iterable(batches), 1)
-
-
-def _line_batches(pieces: Iterable[str], keep_ends: bool) -> Iterator[list[str]]:
-    unfinished: list[str] = []
-    for piece in pieces:
-        cut = max(piece.rfind("\n"), piece.rfind("\r")) + 1
-        if cut:
-            whole = "".join(unfinished) + piece[:cut]
-            unfinished.clear()
-            yield split_lines(whole, keep_ends)
-        unfinished.append(piece[cut:])
-    if last := "".join(unfinished):
-        yield [last]
+    lines = read_pieces(path, encoding)
+    return enumerate(lines if keep_ends else (line.rstrip("\r\n") for line in lines), 1)
 
 
 def split_lines(whole: str, keep_ends: bool) -> list[str]:
-    """The lines of a text that ends with a line end."""
-    if keep_ends:
-        return io.StringIO(whole, newline="").readlines()
-    return whole.replace("\r\n", "\n").replace("\r", "\n").split("\n")[:-1]
+    return [line if keep_ends else line.rstrip("\r\n") for line in io.StringIO(whole, newline="")]
 
 
 def read_pieces(path: FilePath, encoding: str | None, lenient: bool = False) -> Iterator[str]:
-    """The text in pieces that never end between a CR and its LF.
+    """Each line with its end. If `lenient`, a byte that cannot be decoded is a lone surrogate."""
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(text, 1):
+            if not (lenient or line.isascii()) and UNDECODED.search(line):
+                raise InputError(undecodable(text.encoding), display_name(path), number)
+            yield line
 
-    If `lenient`, a byte that cannot be decoded is no error, but the lone surrogate U+DC00 plus its value.
-    """
+
+def undecodable(encoding: str) -> str:
+    return f"the text is not valid {encoding}; name its encoding with --encoding"
+
+
+@contextmanager
+def open_text(path: FilePath, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
+    """A file's text, unzipped and past its byte order mark. Bytes that are not valid match `UNDECODED`."""
     name = display_name(path)
-    if encoding is not None:
-        _check_encoding(encoding)
+    with open_bytes(path) as source:
+        stream: Any = _BorrowedBytes(source, _OPENING)
+        opening = stream.peek()
+        if len(opening) < _OPENING:
+            stream = io.BytesIO(opening)  # a terminal would wait for a second end of file
+        elif opening.isascii() and stream.seekable():
+            start, blocks = stream.tell(), iter(partial(stream.read, _OPENING), b"")
+            opening = next(
+                (block + stream.read(_OPENING) for block in blocks if not block.isascii()), opening
+            )
+            stream.seek(start)
+        try:
+            if opening.startswith(b"\x1f\x8b"):
+                stream = gzip.GzipFile(fileobj=stream, mode="rb")
+                opening = zlib.decompressobj(wbits=31).decompress(opening, _OPENING)
+            if len(opening) >= _OPENING:
+                opening = opening.rstrip(_WITHIN_A_CHARACTER) or opening
+            encoding = find_encoding(opening, name, encoding)
+            if opening.startswith(mark := "\ufeff".encode(encoding, "ignore")):
+                stream.read(len(mark))
+            errors = "surrogatepass" if _is_wide(encoding) else "surrogateescape"
+            yield io.TextIOWrapper(stream, encoding, errors, newline="")
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise DamagedArchive(f"the gzip file is cut short or damaged ({error})", name) from None
+        except UnicodeError:
+            raise InputError(undecodable(str(encoding)), name) from None
+
+
+@contextmanager
+def open_bytes(path: FilePath) -> Iterator[Any]:
+    """A file, or standard input for `-`. What goes wrong in reading it is an `InputError`."""
     try:
-        if os.fspath(path) == "-":
-            yield from _decode_stream(sys.stdin.buffer, encoding, name, lenient)
-        else:
-            with Path(path).open("rb") as stream:
-                yield from _decode_stream(stream, encoding, name, lenient)
-    except _GZIP_DAMAGE as error:
-        raise DamagedArchive(f"the gzip file is cut short or damaged ({error})", name) from None
+        with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else Path(path).open("rb") as stream:
+            yield stream
     except FileNotFoundError:
-        raise InputError("no such file", name) from None
+        raise InputError("no such file", path) from None
     except OSError as error:
         is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         cause = "this is a folder, not a file" if is_folder else f"cannot read: {error.strerror}"
-        raise InputError(cause, name) from None
+        raise InputError(cause, display_name(path)) from None
 
 
-def _check_encoding(encoding: str) -> None:
+def find_encoding(content: bytes, name: FilePath, encoding: str | None = None) -> str:
+    """That of a byte order mark, else the one given, else UTF-8 or GB18030."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
+
     try:
-        "a".encode(encoding)
+        "a".encode("utf-8" if encoding is None else encoding)
     except (LookupError, ValueError):
-        raise InputError(
-            f"unknown encoding {encoding!r}; --encoding takes names such as utf-8, gb18030 and big5"
-        ) from None
-
-
-def _decode_stream(stream: Any, encoding: str | None, name: str, lenient: bool) -> Iterator[str]:
-    origin = stream.tell() if stream.seekable() else None
-    blocks = _blocks(stream)
-    head = _gather(b"", blocks, 8)
-    if head.startswith(_OFFICE_MAGIC):
-        raise InputError("this is a workbook or a zip archive, not text; save it as CSV, or unpack it", name)
-    encoding = next((codec for mark, codec in _BYTE_ORDER_MARKS if head.startswith(mark)), encoding)
-    if encoding is None and _UNMARKED_UTF16.search(head):
-        raise InputError(
-            "this looks like UTF-16 with no byte order mark; pass --encoding utf-16-le or utf-16-be", name, 1
-        )
-    if encoding is not None:
-        yield from _decode(chain([head], blocks), encoding, name, lenient=lenient)
-    elif origin is None:
-        yield from _decode_pipe(chain([head], blocks), name, lenient)
-    else:
-
-        def from_the_start() -> Iterator[bytes]:
-            stream.seek(origin)
-            return _blocks(stream)
-
-        encoding = _guess_encoding(from_the_start, name, lenient)
-        yield from _decode(from_the_start(), encoding, name, lenient=lenient)
-
-
-def _blocks(stream: Any) -> Iterator[bytes]:
-    if stream.seekable():
-        magic = stream.read(2)
-        stream.seek(-len(magic), os.SEEK_CUR)
-    else:
-        magic = stream.peek(2)[:2]
-    source = gzip.GzipFile(fileobj=stream, mode="rb") if magic == _GZIP_MAGIC else stream
-    return iter(partial(source.read1, _BLOCK), b"")
-
-
-def _gather(head: bytes, blocks: Iterator[bytes], size: int) -> bytes:
-    while len(head) < size and (block := next(blocks, b"")):
-        head += block
-    return head
-
-
-def _decode_pipe(blocks: Iterator[bytes], name: str, lenient: bool) -> Iterator[str]:
-    """A pipe cannot be read twice, so its first block's worth beyond plain ASCII decides."""
-    line, held = 1, b""
-    for block in blocks:
-        held += block
-        if not block.isascii():
-            break
-        cut = len(held) - held.endswith(b"\r")
-        text, held = held[:cut].decode("ascii"), held[cut:]
-        line += _count_lines(text)
-        yield text
-    sample = _gather(held, blocks, 2 * _BLOCK)
-    encoding = _guess_encoding(lambda: [sample], name, lenient, line, final=len(sample) < 2 * _BLOCK)
-    yield from _decode(chain([sample], blocks), encoding, name, line, lenient=lenient)
-
-
-def _guess_encoding(
-    blocks: Callable[[], Iterable[bytes]], name: str, lenient: bool, line: int = 1, final: bool = True
-) -> str:
-    def readable() -> Iterator[bytes]:
-        with suppress(*(_GZIP_DAMAGE if lenient else ())):
-            yield from blocks()
-
-    reached = line
-    for encoding in ("utf-8", "gb18030"):
-        try:
-            for _ in _decode(readable(), encoding, name, line, final):
-                pass
-            break
-        except InputError as fault:
-            # The encoding that gets further is the likelier one, so its line is the damaged one.
-            reached = max(reached, fault.line or line)
-    else:
-        if not lenient:
-            cause = "the text is neither UTF-8 nor GB18030; name its encoding with --encoding"
-            raise InputError(cause, name, reached)
-        encoding = _encoding_despite_damage(readable())
-    if encoding != "utf-8":
+        known = "--encoding takes names such as utf-8, gb18030 and big5"
+        raise InputError(f"unknown encoding {encoding!r}; {known}") from None
+    if _ARCHIVE.match(content):
+        raise NotText("this is an archive or a workbook, not text; unpack it, or save it as CSV", name)
+    encoding = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1] or encoding
+    if encoding and _is_wide(encoding):
+        return codecs.lookup(encoding).name
+    # Latin-1 reads any bytes, so it marks those that neither of ours does.
+    found = UnicodeDammit(content or b" ", user_encodings=[*_ENCODINGS, "latin-1"]).original_encoding
+    if found not in _ENCODINGS and content.count(0, 0, 4096) > 3 and not _UNMARKED_UTF16.search(content[:64]):
+        raise NotText("this is not a text file", name)
+    if not encoding and _UNMARKED_UTF16.search(content[:4096]):
+        cause = "this looks like UTF-16 with no byte order mark; pass --encoding utf-16-le or utf-16-be"
+        raise InputError(cause, name, 1)
+    if found not in _ENCODINGS:  # so that the damaged lines are the ones that get the blame
+        found = min(_ENCODINGS, key=lambda each: len(re.findall("\ufffd.*", content.decode(each, "replace"))))
+    if not encoding and found != "utf-8":
         log.warning("%s is not UTF-8; reading it as GB18030 (--encoding chooses another)", name)
-    return encoding
+    return codecs.lookup(encoding or found).name
 
 
-def _encoding_despite_damage(blocks: Iterable[bytes]) -> str:
-    """Much UTF-8 is valid GB18030 by chance, but little GB18030 is valid UTF-8."""
-    lines = (line for block in blocks for line in block.splitlines() if not line.isascii())
-    sample = list(islice(lines, _JUDGED_LINES))
-    utf8, gb18030 = (
-        sum("\ufffd" not in line.decode(encoding, "replace") for line in sample)
-        for encoding in ("utf-8", "gb18030")
-    )
-    return "gb18030" if gb18030 > 5 * utf8 else "utf-8"
+def _is_wide(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
 
 
-def _decode(
-    blocks: Iterable[bytes],
-    encoding: str,
-    name: str,
-    line: int = 1,
-    final: bool = True,
-    lenient: bool = False,
-) -> Iterator[str]:
-    errors = "windows-euro" if codecs.lookup(encoding).name in ("gbk", "gb18030") else "strict"
-    errors = "keep-bytes" if lenient else errors
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=False)
-    at_start = line == 1
-    try:
-        for block in chain(blocks, [b""] if final else []):
-            piece = decoder.decode(block, final=not block)
-            if at_start and piece:
-                piece, at_start = piece.removeprefix("\ufeff"), False
-            line += _count_lines(piece)
-            yield piece
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += _count_lines(error.object[: error.start].decode(encoding, "replace"))
-        raise InputError(
-            f"the text is not valid {encoding}; name its encoding with --encoding", name, line
-        ) from None
+class _BorrowedBytes(io.BufferedReader):
+    """A buffer over a stream that must stay open."""
 
-
-def _windows_euro(error: UnicodeError) -> tuple[str, int]:
-    """Windows saves the euro sign in GBK as a byte that Python's codecs refuse."""
-    if isinstance(error, UnicodeDecodeError) and error.object[error.start] == 0x80:
-        # At the end of a file the decoder hands over its last bytes too, and does not resume.
-        return "€" + error.object[error.start + 1 : error.end].decode(
-            error.encoding, "windows-euro"
-        ), error.end
-    raise error
-
-
-def _keep_bytes(error: UnicodeError) -> tuple[str, int]:
-    """As `surrogateescape`, which refuses the bytes below 128 that damaged UTF-16 has."""
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    damaged = error.object[error.start : error.end]
-    if error.encoding not in ("gbk", "gb18030"):
-        return "".join(chr(0xDC00 + byte) for byte in damaged), error.end
-    first = "€" if damaged[0] == 0x80 else chr(0xDC00 + damaged[0])
-    return first + damaged[1:].decode(error.encoding, "keep-bytes"), error.end
-
-
-codecs.register_error("windows-euro", _windows_euro)
-codecs.register_error("keep-bytes", _keep_bytes)
-
-
-def _count_lines(text: str) -> int:
-    returns = text.count("\r")
-    return text.count("\n") + (returns and returns - text.count("\r\n"))
+    def close(self) -> None:
+        pass
 
 
 @contextmanager
@@ -296,6 +191,12 @@ def is_same_file(one: FilePath, other: FilePath) -> bool:
         return Path(one).is_file() and Path(one).samefile(other)
     except OSError:
         return False
+
+
+def refuse_to_replace(output: FilePath | None, inputs: Iterable[FilePath | None], option: str = "-o") -> None:
+    for path in filter(None, inputs):
+        if output is not None and is_same_file(path, output):
+            raise InputError(f"the output would replace this input; give {option} another name", path)
 
 
 def check_writable(path: FilePath | None) -> None:
@@ -353,6 +254,13 @@ def _standard_output(binary: bool) -> Iterator[IO[Any]]:
             yield stream
         finally:
             stream.flush()
+
+
+def discard_pending_output() -> None:
+    """Python flushes on its way out, which would hang on a stalled pipe and complain on a full disk."""
+    with suppress(OSError, ValueError):  # a stand-in for standard output may have no descriptor
+        descriptor = sys.stdout.fileno()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 class _BorrowedText(io.TextIOWrapper):

@@ -8,9 +8,8 @@ from contextlib import suppress
 
 def as_text(name: str) -> str:
     """A file name or an argument as rules would spell it: what the locale could not decode may be UTF-8."""
-    if any("\udc80" <= character <= "\udcff" for character in name):
-        with suppress(UnicodeError):
-            return os.fsencode(name).decode("utf-8")
+    with suppress(UnicodeError):
+        return name.encode(errors="surrogateescape").decode()
     return name
 
 

@@ -4,18 +4,19 @@ import json
 import pickle
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from batch.toy import wait_until
 
 import proppr_parse as pp
-from proppr_parse.batch import capacity
 from proppr_parse.batch.carried import CarriedFile
+from proppr_parse.batch.job import torch_workers
 from proppr_parse.batch.parsing import ParseJob
 from proppr_parse.batch.runner import run_job
 from proppr_parse.corpus.conll import read_treebank
-from proppr_parse.corpus.limits import LONGEST_POST
+from proppr_parse.corpus.records import LONGEST_POST
 from proppr_parse.parser.model import pack_archive, unpack_archive
 from proppr_parse.parser.training_data import STARTER
 from proppr_parse.support.errors import InputError
@@ -72,11 +73,11 @@ def test_a_fault_in_the_rules_of_a_model_names_the_model():
 
 
 def test_heavy_models_get_as_many_workers_as_fit(monkeypatch):
-    monkeypatch.setattr(capacity.os, "sysconf", {"SC_PHYS_PAGES": 4_000_000, "SC_PAGE_SIZE": 4000}.get)
-    monkeypatch.setattr(capacity.shutil, "which", lambda name: None)
-    assert [capacity.torch_workers(size) for size in (0, 600_000_000, 10**10)] == [16, 4, 1]
-    monkeypatch.setattr(capacity.shutil, "which", lambda name: name)
-    assert capacity.torch_workers(0) == 1
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=16 * 10**9))
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    assert [torch_workers(size) for size in (0, 600_000_000, 10**10)] == [16, 4, 1]
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    assert torch_workers(0) == 1
 
 
 def test_killing_the_workers_changes_nothing(corpus, start):

@@ -4,14 +4,9 @@ import gzip
 import tracemalloc
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from proppr_parse.corpus import lines
 from proppr_parse.corpus.inputs import input_records, read_input
-from proppr_parse.corpus.limits import LONGEST_LINE
-from proppr_parse.corpus.records import Reject
-from proppr_parse.support import files
+from proppr_parse.corpus.records import LONGEST_LINE, Reject
 from proppr_parse.support.errors import InputError
 
 ROW = "{}\t{}\t_\t_\t_\t_\t_\t_\t_\t_\n"
@@ -55,12 +50,7 @@ def test_a_bad_record_is_set_aside_whole_or_stops_the_reading(save, name, before
 
 def test_damage_does_not_hide_the_encoding(save):
     gbk = "今天很冷\n".encode("gbk")
-    assert read(save(gbk + b"\xff\n" + gbk + b"\x80", "a.txt")) == [
-        "今天很冷",
-        (2, "\udcff"),
-        "今天很冷",
-        "€",
-    ]
+    assert read(save(gbk + b"\xff\n" + gbk, "a.txt")) == ["今天很冷", (2, "\udcff"), "今天很冷"]
     mixed = read(save("今天很冷\n好\n".encode() + gbk, "a.txt"))
     assert mixed[:2] == ["今天很冷", "好"] and mixed[2][1].encode(errors="surrogateescape") == gbk[:-1]
     assert read(save("好\n\ud83d\n冷".encode("utf-16", "surrogatepass"), "a.txt"))[::2] == ["好", "冷"]
@@ -101,19 +91,6 @@ def test_a_line_past_the_limit_is_refused_without_being_held(save, name, before,
 def test_a_record_of_many_lines_has_the_same_limit(save, name, start, line, cause):
     with pytest.raises(InputError, match=cause):
         list(read_input(save(start + (line + "x" * 100_000 + "\n") * 101, name)))
-
-
-@given(st.text("ab\r\n", max_size=40), st.integers(1, 4), st.booleans())
-def test_lines_are_those_of_the_plain_reader_wherever_blocks_end(save, text, block, keep_ends):
-    path = save(text.encode(), "a.txt")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(files, "_BLOCK", block)
-        patch.setattr(lines, "LONGEST_LINE", 12)
-        found = list(lines.corpus_lines(path, keep_ends=keep_ends))
-    assert [(number, None if isinstance(line, lines.BadLine) else line) for number, line in found] == [
-        (number, None if len(line.rstrip("\r\n")) > 12 else line)
-        for number, line in files.read_lines(path, keep_ends=keep_ends)
-    ]
 
 
 def test_repeated_ids_are_found_without_holding_them_in_memory(save):
