@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.support.resources import TREEBANK
 
 settings.register_profile(
@@ -28,6 +29,20 @@ def few_trees(tmp_path_factory):
     path = tmp_path_factory.mktemp("trees") / "few.conllu"
     trees = (TREEBANK / "starter.conllu").read_text("utf-8").split("\n\n")
     path.write_text("\n\n".join(trees[:60]) + "\n\n", "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def few_labelled_trees(few_trees):
+    """The same trees, with labels made from each word's tag and side."""
+    trees = read_treebank(few_trees)
+    for tree in trees:
+        for number, token in enumerate(tree.tokens, 1):
+            nominal = "nsubj" if number < token.head else "obj"
+            by_tag = {"NOUN": nominal, "PRON": nominal, "ADV": "advmod", "PART": "mark:rel"}
+            token.deprel = by_tag.get(token.upos, "conj" if number % 2 else "advcl") if token.head else "root"
+    path = few_trees.with_name("labelled.conllu")
+    path.write_text("".join(tree.to_conllu() for tree in trees), "utf-8")
     return path
 
 

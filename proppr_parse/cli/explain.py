@@ -34,8 +34,10 @@ def explain(
     html: Annotated[
         str | None, typer.Option(metavar="FILE", help="Also write a page with the tree and the proof graph.")
     ] = None,
+    labels: Annotated[bool, typer.Option("--labels", help="Explain the arc's label, not its head.")] = False,
+    label: Annotated[str | None, typer.Option(metavar="NAME", help="Why not this label?")] = None,
 ) -> None:
-    """Show why a token got its head, or why not another."""
+    """Show why a token got its head or its label, or why not another."""
     from proppr_parse.support.files import atomic_output, check_writable, read_text
 
     require_choice("--input", kind, ("text", "tokens"))
@@ -50,7 +52,9 @@ def explain(
 
     parser = proppr_parse.load(model, user_dict=user_dict)
     post = text.split() if kind == "tokens" else text
-    explanation = explain(parser, post, token, head, draft=draft, decoder=decoder)
+    explanation = explain(
+        parser, post, token, head, label=as_text(label) if label else labels, draft=draft, decoder=decoder
+    )
     if html is not None:
         with atomic_output(html) as stream:
             stream.write(explanation.to_html())

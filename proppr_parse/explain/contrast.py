@@ -26,7 +26,7 @@ def contrast(first: Candidate, second: Candidate) -> Contrast:
     ]
     telling = (each for each in differences if abs(math.log(each.ratio)) > _SAME)
     ranked = sorted(telling, key=lambda each: -abs(math.log(each.ratio)))
-    return Contrast(winner.head, loser.head, winner.score / loser.score, tuple(ranked))
+    return Contrast(winner.answer, loser.answer, winner.score / loser.score, tuple(ranked))
 
 
 def _keyed_steps(proof: Proof) -> _Steps:

@@ -1,19 +1,25 @@
-"""Why a parser chose a head, and why not another."""
+"""Why a parser chose a head or a label, and why not another."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from proppr_parse.explain.contrast import contrast
-from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Failure, Note
+from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Failure, HeadOrLabel, Note
 from proppr_parse.explain.failures import attempt_arc
-from proppr_parse.explain.notes import HeadChoice, notes_on_attempt, notes_on_choice, scores_of
+from proppr_parse.explain.notes import (
+    HeadChoice,
+    notes_on_attempt,
+    notes_on_choice,
+    notes_on_search,
+    scores_of,
+)
 from proppr_parse.explain.proofs import Proofs
 from proppr_parse.explain.tracing import ParsedPost, Trace
 from proppr_parse.explain.wording import token_name
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.pipeline import Parser, Post, as_sentence
-from proppr_parse.support.errors import InputError
+from proppr_parse.support.errors import InputError, did_you_mean
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.trees.sentence import Sentence
 
@@ -30,15 +36,22 @@ def explain(
     token: int,
     head: int | None = None,
     *,
+    label: str | bool = False,
     draft: bool = False,
     decoder: str = "tree",
 ) -> Explanation:
     """Why `token` got its head when `post` was parsed, and not `head`. Tokens count from 1; 0 is the root.
 
+    With `label=True` it is why the token's arc got its label, and with a label's name why not that one.
     With `draft`, the first pass of a two-pass program is explained in place of the second.
     """
     if draft and not parser.passes.defines(p.DRAFT):
         raise InputError("this model has no first pass to explain: its rules do not define draft/2")
+    has_labels = p.RELATION.name in parser.weights
+    if label and not has_labels:
+        raise InputError("this model gives no labels: that needs `relation` rules and labelled trees")
+    if label and (draft or head is not None):
+        raise InputError("labels are chosen for the finished tree, so ask about one without a head or draft")
     (sentence,) = parser.parse([post], decoder=decoder)
     _check_numbers(sentence, token, head)
     is_parsed = [each.kind in parser.analyzer.parsed_kinds for each in sentence.tokens]
@@ -54,10 +67,18 @@ def explain(
         attach_asides(sentence.tokens, is_parsed)
 
     bare = Explanation(sentence, query.name, token, sentence.checked_heads()[token - 1], head, ())
+    if has_labels and not draft:
+        bare = replace(bare, label=sentence.tokens[token - 1].deprel)
     if token not in numbers:
         return replace(bare, notes=(_aside_note(sentence, token),))
     parsed = ParsedPost(parser, batch, [token_name(sentence, number) for number in numbers])
     place = numbers.index(token)
+    if label:
+        # Greedy heads may run in circles, and the facts about a tree need a tree.
+        tree = parser.passes.heads(batch, arcs) if decoder == "greedy" else heads
+        parser.passes.show_tree(batch, tree, parser.model.labels)
+        bare = replace(bare, query=p.RELATION.name, asked_label=None if label is True else label)
+        return _with_label_evidence(bare, parsed, place, int(heads[place - 1]))
     return _with_evidence(
         bare, HeadChoice(parsed, query, place, scores_of(arcs, place), heads.tolist()), numbers
     )
@@ -94,10 +115,49 @@ def _with_evidence(bare: Explanation, choice: HeadChoice, numbers: list[int]) ->
     )
 
 
-def _contrast(candidates: tuple[Candidate, ...], chosen: int, asked: int | None) -> Contrast | None:
-    """The chosen head against the asked one, or else against its best rival."""
-    proved = {each.head: each for each in candidates if each.proofs and each.proofs[0].score > 0}
-    rival = next((head for head in proved if head != chosen), None) if asked in (None, chosen) else asked
+def _with_label_evidence(bare: Explanation, parsed: ParsedPost, place: int, head: int) -> Explanation:
+    known, chosen, asked = parsed.parser.model.labels, str(bare.label), bare.asked_label
+    trace = Trace(parsed, p.RELATION, place, parsed.parser.weights[p.RELATION.name], head=head)
+    proofs = Proofs(trace, place)
+    scores = proofs.label_scores()
+    if asked is not None and known and asked not in (*known, *scores, chosen):
+        hint = did_you_mean(asked, known) or f"; it has {', '.join(known)}"
+        raise InputError(f"this model has no label {asked}{hint}")
+
+    def allows(label: str) -> bool:
+        return "root" not in known or (label == "root") == (head == 0)
+
+    candidates = tuple(
+        Candidate(bare.head, score, allows(label), *proofs.of(label, _MOST_PROOFS), label)
+        for label, score in scores.items()
+    )
+    notes = [Note("budget", f"{cut.error}.") for cut in trace.problems]
+    if not all(map(allows, filter(None, (next(iter(scores), None), asked)))):
+        notes.append(Note("root", "The root always gets the label root, and no other word does."))
+    if chosen not in scores and head:
+        notes.append(Note("unproved", f"No rule proves a label that this arc may have, so it is {chosen}."))
+
+    failures: tuple[Failure, ...] = ()
+    if asked is not None and asked not in scores:
+        attempt = attempt_arc(parsed, p.RELATION, place, head, asked)
+        notes += notes_on_search(asked, attempt)
+        failures = tuple(attempt.failures.values())[:_MOST_FAILURES]
+    return replace(
+        bare,
+        notes=tuple(notes),
+        candidates=candidates,
+        total=proofs.total,
+        contrast=_contrast(candidates, chosen, asked),
+        failures=failures,
+    )
+
+
+def _contrast(
+    candidates: tuple[Candidate, ...], chosen: HeadOrLabel, asked: HeadOrLabel | None
+) -> Contrast | None:
+    """The chosen answer against the asked one, or else against its best rival."""
+    proved = {each.answer: each for each in candidates if each.proofs and each.proofs[0].score > 0}
+    rival = next((each for each in proved if each != chosen), None) if asked in (None, chosen) else asked
     if rival is None or rival not in proved or chosen not in proved:
         return None
     return contrast(proved[chosen], proved[rival])

@@ -9,6 +9,9 @@ from proppr_parse.trees.sentence import Sentence
 
 FORMAT_VERSION = 1
 
+# What a query gives: the number of a head, or a label.
+HeadOrLabel = int | str
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -55,11 +58,16 @@ class Candidate:
     allowed: bool
     proofs: tuple[Proof, ...]
     unlisted: float
+    label: str | None = None
+
+    @property
+    def answer(self) -> HeadOrLabel:
+        return self.head if self.label is None else self.label
 
 
 @dataclass(frozen=True)
 class StepDifference:
-    """A step that favours the winner by `ratio`, with the features that only one of the two heads has."""
+    """A step that favours the winner by `ratio`, with the features that only one of the two answers has."""
 
     rule: str
     file: str | None
@@ -73,8 +81,8 @@ class StepDifference:
 class Contrast:
     """The ratios of `differences`, largest in size first, multiply to `ratio`: one score over the other."""
 
-    winner: int
-    loser: int
+    winner: HeadOrLabel
+    loser: HeadOrLabel
     ratio: float
     differences: tuple[StepDifference, ...]
 
@@ -94,7 +102,10 @@ class Note:
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """Why `token` depends on `head` in `sentence`, and not on `asked`. Tokens count from 1; 0 is the root."""
+    """Why `token` depends on `head` in `sentence`, and not on `asked`. Tokens count from 1; 0 is the root.
+
+    If `query` is `relation`, it is why that arc has its `label`, and not `asked_label`.
+    """
 
     sentence: Sentence = field(compare=False)
     query: str
@@ -106,11 +117,26 @@ class Explanation:
     total: float = 0.0
     contrast: Contrast | None = None
     failures: tuple[Failure, ...] = ()
+    label: str | None = None
+    asked_label: str | None = None
+
+    @property
+    def is_about_label(self) -> bool:
+        return self.query == "relation"
+
+    @property
+    def chosen_answer(self) -> HeadOrLabel:
+        return self.label if self.is_about_label and self.label else self.head
+
+    @property
+    def asked_answer(self) -> HeadOrLabel | None:
+        return self.asked_label if self.is_about_label else self.asked
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         tokens = [
             {"form": token.form, "tag": token.tag, "head": token.head, "confidence": token.confidence}
+            | {"label": token.deprel}
             for token in self.sentence.tokens
         ]
         parts = {name: part for name, part in asdict(self).items() if name != "sentence"}

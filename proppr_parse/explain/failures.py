@@ -28,10 +28,12 @@ class Attempt(NamedTuple):
     failures: dict[Atom, Failure]
 
 
-def attempt_arc(parsed: ParsedPost, query: Signature, place: int, head: int) -> Attempt:
-    """With the head given and every state a node, a node that leads nowhere is a goal that failed."""
+def attempt_arc(
+    parsed: ParsedPost, query: Signature, place: int, head: int, label: str | None = None
+) -> Attempt:
+    """With the answer given and every state a node, a node that leads nowhere is a goal that failed."""
     walk = replace(parsed.parser.passes.prover.walk, prover="exact", max_edges=_MOST_EDGES)
-    trace = Trace(parsed, query, place, _EVEN_WEIGHTS, head=head, walk=walk, fold=False)
+    trace = Trace(parsed, query, place, _EVEN_WEIGHTS, head=head, label=label, walk=walk, fold=False)
     graph, (sources, targets) = trace.graph, trace.edge_ends()
     nodes = int(graph.counts[at.NODES])
     if (graph.node_shape[:nodes] == op.SOLUTION_SHAPE).any():

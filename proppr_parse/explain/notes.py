@@ -66,13 +66,7 @@ def notes_on_attempt(choice: HeadChoice, asked: int, attempt: Attempt) -> Iterat
     """Why a head has no score."""
     parsed, name = choice.parsed, choice.parsed.names[asked]
     passes = parsed.parser.passes
-    if attempt.proved:
-        cause = "push or a budget stopped before it, or one of its steps has no strength"
-        yield Note("unreached", f"{name} has a proof, but the walk never got there: {cause}.")
-    elif not attempt.exhausted:
-        yield Note("budget", f"The search for a proof of {name} was cut short, so a long one may exist.")
-    elif not attempt.failures:
-        yield Note("circular", f"Every attempt to prove {name} runs in a circle.")
+    yield from notes_on_search(name, attempt)
     if any(goal.signature in p.TREE for goal in attempt.failures) and passes.defines(p.DRAFT):
         draft = passes.arcs(p.DRAFT, parsed.batch, parsed.parser.weights[p.DRAFT.name])
         score, least = scores_of(draft, choice.place).get(asked), passes.settings.shortlist
@@ -80,6 +74,17 @@ def notes_on_attempt(choice: HeadChoice, asked: int, attempt: Attempt) -> Iterat
             cause = "it has no proof" if score is None else f"its score, {score:.2g}, is below {least:g}"
             kept_off = f"The first pass kept {name} off the shortlist: there {cause}"
             yield Note("shortlist", f"{kept_off}. Explain the draft to see why.")
+
+
+def notes_on_search(name: str, attempt: Attempt) -> Iterator[Note]:
+    """Whatever kept an answer from a score, other than goals that failed."""
+    if attempt.proved:
+        cause = "push or a budget stopped before it, or one of its steps has no strength"
+        yield Note("unreached", f"{name} has a proof, but the walk never got there: {cause}.")
+    elif not attempt.exhausted:
+        yield Note("budget", f"The search for a proof of {name} was cut short, so a long one may exist.")
+    elif not attempt.failures:
+        yield Note("circular", f"Every attempt to prove {name} runs in a circle.")
 
 
 def _constraint_on(choice: HeadChoice, head: int) -> str:

@@ -14,6 +14,7 @@ from proppr_parse.trees.drawing import draw_tree
 
 STYLE = Path(__file__).with_name("templates") / "explanation.css"
 
+_TREE_WIDTH = 900
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -25,8 +26,12 @@ _TEMPLATES = Environment(
 
 def as_fragment(explanation: Explanation) -> Markup:
     contrast = explanation.contrast
-    heads = (contrast.winner, contrast.loser) if contrast else (explanation.head, explanation.asked)
-    drawn = [each for each in explanation.candidates if each.head in heads and each.proofs]
+    answers = (
+        (contrast.winner, contrast.loser)
+        if contrast
+        else (explanation.chosen_answer, explanation.asked_answer)
+    )
+    drawn = [each for each in explanation.candidates if each.answer in answers and each.proofs]
     graph = Markup(draw_proofs(explanation, drawn)) if drawn else None
     template = _TEMPLATES.get_template("explanation.html")
     return Markup(template.render(vars(explanation), explanation=explanation, wording=wording, graph=graph))
@@ -34,14 +39,16 @@ def as_fragment(explanation: Explanation) -> Markup:
 
 def as_page(explanation: Explanation) -> str:
     sentence, token = explanation.sentence, explanation.token
-    asked = [explanation.asked if n == token else None for n in range(1, len(sentence.tokens) + 1)]
+    before = [None] * (token - 1)
+    heads = [*before, explanation.head if explanation.asked is None else explanation.asked]
+    labels = [*before, explanation.asked_label]
     return _TEMPLATES.get_template("page.html").render(
         title=wording.headline(explanation),
         style=Markup(STYLE.read_text(encoding="utf-8")),
-        tree=Markup(draw_tree(sentence, asked, token)),
+        tree=Markup(draw_tree(sentence, heads, token, other_labels=labels, width=_TREE_WIDTH)),
         explanation=as_fragment(explanation),
         model=sentence.model,
-        has_rival=explanation.asked not in (None, explanation.head),
+        has_rival=explanation.asked_answer not in (None, explanation.chosen_answer),
     )
 
 

@@ -1,4 +1,4 @@
-"""The listed proofs of one or two heads as a graph, read from the top down."""
+"""The listed proofs of one or two answers as a graph, read from the top down."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from proppr_parse.explain import wording
-from proppr_parse.explain.explanation import Candidate, Explanation, ProofStep
+from proppr_parse.explain.explanation import Candidate, Explanation, HeadOrLabel, ProofStep
 from proppr_parse.trees import svg
 
 _PROOFS_DRAWN = 2
 _WIDTH, _HEIGHT, _GAP, _RISE, _MARGIN = 270, 40, 22, 17, 10
-_COLOURS = (svg.BLUE, "#a85a00")
+_COLOURS = (svg.BLUE, svg.AMBER)
 
 
 class _Box(NamedTuple):
@@ -24,25 +24,26 @@ class _Box(NamedTuple):
     is_end: bool = False
 
 
-_Key = tuple[str, int]
+_Key = tuple[str, HeadOrLabel]
 
 
 def draw_proofs(explanation: Explanation, candidates: Sequence[Candidate]) -> str:
     """A box is a step, with the chance that the walk takes it. Proofs share the boxes of shared steps."""
     sentence = explanation.sentence
-    query = f"{explanation.query}({wording.token_name(sentence, explanation.token)}, ?)"
-    boxes = {("query", 0): _Box(query, "", "the walk starts here", svg.INK, is_end=True)}
+    given = (explanation.token, explanation.head)[: 1 + explanation.is_about_label]
+    query = f"{explanation.query}({', '.join(wording.token_name(sentence, number) for number in given)}, ?)"
+    boxes: dict[_Key, _Box] = {("query", 0): _Box(query, "", "the walk starts here", svg.INK, is_end=True)}
     paths: list[list[_Key]] = []
     for candidate, colour in zip(candidates, _COLOURS, strict=False):
-        name, score = wording.token_name(sentence, candidate.head), wording.score_text(candidate.score)
+        name, score = wording.answer_name(sentence, candidate.answer), wording.score_text(candidate.score)
         for proof in candidate.proofs[:_PROOFS_DRAWN]:
             for step in proof.steps:
                 shared = ("step", step.id) in boxes and boxes["step", step.id].colour != colour
                 boxes["step", step.id] = _box_of(step, svg.INK if shared else colour)
             paths.append(
-                [("query", 0), *(("step", step.id) for step in proof.steps), ("head", candidate.head)]
+                [("query", 0), *(("step", step.id) for step in proof.steps), ("answer", candidate.answer)]
             )
-            boxes["head", candidate.head] = _Box(
+            boxes["answer", candidate.answer] = _Box(
                 name, score, "its score, from all proofs", colour, is_end=True
             )
 

@@ -14,13 +14,13 @@ from scipy.sparse.linalg import spsolve
 from proppr_parse.engine import layout as at
 from proppr_parse.engine import strength
 from proppr_parse.engine.weights import name_keys
-from proppr_parse.explain.explanation import Feature, Proof, ProofStep
+from proppr_parse.explain.explanation import Feature, HeadOrLabel, Proof, ProofStep
 from proppr_parse.explain.marking import HAS_FEATURES, StepSite
 from proppr_parse.explain.tracing import Trace
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.relations import Test
 from proppr_parse.logic.syntax import Place
-from proppr_parse.logic.values import FIRST_ITEM, NO_FEATURES, ZERO, FeatureName, format_atom
+from proppr_parse.logic.values import NO_FEATURES, ZERO, FeatureName, format_atom
 from proppr_parse.support.jit import kernel
 
 _MOST_PATHS_TRIED = 200_000
@@ -28,7 +28,7 @@ _ROUNDING = 1e-12
 
 
 class Proofs:
-    """`total` is the chance that one walk ends in any head but the word itself."""
+    """`total` is the chance that one walk ends in any label, or any head but the word itself."""
 
     def __init__(self, trace: Trace, place: int) -> None:
         self._trace, graph = trace, trace.graph
@@ -56,11 +56,17 @@ class Proofs:
         self._likeliest = self._likeliest_arrivals()
 
         solutions = np.flatnonzero(graph.node_shape[:nodes] == op.SOLUTION_SHAPE).tolist()
-        self._solutions = {int(graph.slots[graph.node_slots[n] + 1]) - FIRST_ITEM: n for n in solutions}
+        self._solutions = {trace.answer_at(node): node for node in solutions}
         self.total = float(sum(self._reached[n] for head, n in self._solutions.items() if head != place))
 
-    def of(self, head: int, most: int) -> tuple[tuple[Proof, ...], float]:
-        """The best proofs of the head at this place, and the score of all its other proofs."""
+    def label_scores(self) -> dict[str, float]:
+        """Best first."""
+        reached = ((label, float(self._reached[node])) for label, node in self._solutions.items())
+        ranked = sorted(reached, key=lambda pair: -pair[1])
+        return {str(label): chance / self.total for label, chance in ranked if chance > 0}
+
+    def of(self, head: HeadOrLabel, most: int) -> tuple[tuple[Proof, ...], float]:
+        """The best proofs of the head at this place, or of a label, and the score of all its other proofs."""
         if (solution := self._solutions.get(head)) is None or not self.total:
             return (), 0.0
         proofs = tuple(map(self._proof, islice(self._paths_to(solution), most)))

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from proppr_parse.explain import wording
 from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Feature
-from proppr_parse.explain.wording import score_text, token_name
+from proppr_parse.explain.wording import answer_name, score_text
 from proppr_parse.trees.sentence import Sentence
 from proppr_parse.trees.svg import printable
 
@@ -21,7 +21,7 @@ Row = Sequence[str]
 def as_text(explanation: Explanation, all_proofs: bool) -> str:
     sentence, contrast = explanation.sentence, explanation.contrast
     parts = [
-        *_sentence(sentence),
+        *_sentence(sentence, explanation.label is not None),
         [wording.headline(explanation) + ".", *(note.text for note in explanation.notes)],
     ]
     if explanation.candidates:
@@ -43,11 +43,11 @@ def _table(rows: Sequence[Row]) -> list[str]:
     return [("  " + "  ".join(cells)).rstrip() for cells in padded]
 
 
-def _sentence(sentence: Sentence) -> Iterator[list[str]]:
-    titles = ("token", "", "tag", "head")
+def _sentence(sentence: Sentence, with_labels: bool) -> Iterator[list[str]]:
+    titles = ("token", "", "tag", "head", "label")[: 4 + with_labels]
     columns: list[Row] = [titles]
     for number, token in enumerate(sentence.tokens, 1):
-        column = (str(number), printable(token.form), token.tag, str(token.head))
+        column = (str(number), printable(token.form), token.tag, str(token.head), token.deprel)[: len(titles)]
         if len(columns) > 1 and sum(2 + max(map(cell_len, each)) for each in (*columns, column)) > _WIDTH:
             yield _table(list(zip(*columns, strict=True)))
             columns = [titles]
@@ -56,10 +56,10 @@ def _sentence(sentence: Sentence) -> Iterator[list[str]]:
 
 
 def _candidates(explanation: Explanation, every: bool) -> Iterator[Row]:
-    yield "head", "score", "", ""
+    yield "label" if explanation.is_about_label else "head", "score", "", ""
     shown = explanation.candidates if every else wording.leading_candidates(explanation, _CANDIDATES)
     for each in shown:
-        name, roles = token_name(explanation.sentence, each.head), wording.roles(explanation, each)
+        name, roles = answer_name(explanation.sentence, each.answer), wording.roles(explanation, each)
         yield name, score_text(each.score), "#" * round(_BAR * each.score), ", ".join(roles)
     if rest := [each.score for each in explanation.candidates if each not in shown]:
         yield f"{len(rest)} more", score_text(sum(rest)), "", ""
@@ -68,11 +68,11 @@ def _candidates(explanation: Explanation, every: bool) -> Iterator[Row]:
 def _differences(sentence: Sentence, contrast: Contrast, every: bool) -> Iterator[Row]:
     count = len(contrast.differences) if every else _DIFFERENCES
     for each in filter(None, (*contrast.differences[:count], wording.remainder(contrast, count))):
-        gain = f"x{wording.times(each.ratio)} for {token_name(sentence, wording.favoured(contrast, each))}"
+        gain = f"x{wording.times(each.ratio)} for {answer_name(sentence, wording.favoured(contrast, each))}"
         yield gain, each.rule, "", f"{each.file}:{each.line}" if each.file else ""
         for head, features in (contrast.winner, each.winner_features), (contrast.loser, each.loser_features):
             for feature in features if every else features[:_FEATURES]:
-                yield f"    {token_name(sentence, head)} has", *_feature(feature)
+                yield f"    {answer_name(sentence, head)} has", *_feature(feature)
 
 
 def _feature(feature: Feature) -> Row:
@@ -80,7 +80,7 @@ def _feature(feature: Feature) -> Row:
 
 
 def _proofs(sentence: Sentence, candidate: Candidate) -> Iterator[list[str]]:
-    name = token_name(sentence, candidate.head)
+    name = answer_name(sentence, candidate.answer)
     for number, proof in enumerate(candidate.proofs, 1):
         rows: list[Row] = [("chance", "step", "weight", "")]
         for step in proof.steps:

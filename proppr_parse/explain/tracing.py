@@ -13,6 +13,7 @@ from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.prover import Prover
 from proppr_parse.engine.settings import Walk
 from proppr_parse.engine.weights import Weights, encode_names, name_keys, stack_names
+from proppr_parse.explain.explanation import HeadOrLabel
 from proppr_parse.explain.marking import HAS_FEATURES, MarkingCompiler
 from proppr_parse.logic.states import Bound, Call
 from proppr_parse.logic.syntax import Signature
@@ -30,7 +31,10 @@ class ParsedPost(NamedTuple):
 
 
 class Trace(Prover):
-    """The graph of `query` for the word at `place` and, if one is given, for a single `head`."""
+    """The graph of `query` for the word at `place` and, if one is given, for a single `head`.
+
+    `relation` needs the head, and may be held to a single `label`.
+    """
 
     compiler: MarkingCompiler
 
@@ -42,6 +46,7 @@ class Trace(Prover):
         weights: Weights,
         *,
         head: int | None = None,
+        label: str | None = None,
         walk: Walk | None = None,
         fold: bool = True,
     ) -> None:
@@ -54,8 +59,14 @@ class Trace(Prover):
         self.parsed = parsed
         self.name_width += max(len(goal.terms) for c in self.program.clauses for goal in (c.head, *c.goals))
         self.weights = _with_opposite_of_no_features(replace(weights, symbols=self.symbols))
-        args = np.array([[FIRST_ITEM + place, MISSING if head is None else FIRST_ITEM + head]])
-        queries = self.queries(query.name, (None, 0 if head is None else None), args)
+        self.arity = query.arity
+        args = [
+            FIRST_ITEM + place,
+            MISSING if head is None else FIRST_ITEM + head,
+            MISSING if label is None else parsed.batch.facts.symbols[label],
+        ][: query.arity]
+        pattern = tuple(0 if arg == MISSING else None for arg in args)
+        queries = self.queries(query.name, pattern, np.array([args]))
         self.graph, self.problems = self.graph_of(queries, self.weights, parsed.batch.facts)
 
     def edge_ends(self) -> tuple[np.ndarray, np.ndarray]:
@@ -70,6 +81,11 @@ class Trace(Prover):
         if value >= FIRST_ITEM:
             return self.parsed.names[value - FIRST_ITEM]
         return (self.symbols if value < FIRST_UNSEEN else self.parsed.batch.facts.symbols).text(value)
+
+    def answer_at(self, solution: int) -> HeadOrLabel:
+        """The last argument of the query at a node that solves it. A head is given as its place."""
+        value = int(self.graph.slots[self.graph.node_slots[solution] + self.arity - 1])
+        return value - FIRST_ITEM if value >= FIRST_ITEM else self.text(value)
 
     def goal_text(self, call: Call, values: Iterable[int]) -> str:
         """The goal, with `values` in the place of its bound arguments."""

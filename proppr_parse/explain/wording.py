@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import math
 
-from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Feature, StepDifference
+from proppr_parse.explain.explanation import (
+    Candidate,
+    Contrast,
+    Explanation,
+    Feature,
+    HeadOrLabel,
+    StepDifference,
+)
 from proppr_parse.trees.sentence import Sentence
 from proppr_parse.trees.svg import printable
 
 
 def token_name(sentence: Sentence, number: int) -> str:
     return f"{number}:{printable(sentence.tokens[number - 1].form)}" if number else "ROOT"
+
+
+def answer_name(sentence: Sentence, answer: HeadOrLabel) -> str:
+    return printable(answer) if isinstance(answer, str) else token_name(sentence, answer)
 
 
 def score_text(score: float) -> str:
@@ -31,23 +42,29 @@ def headline(explanation: Explanation) -> str:
     sentence, token = explanation.sentence, explanation.token
     arc = f"depends on {token_name(sentence, explanation.head)}" if explanation.head else "is the root"
     score = sentence.tokens[token - 1].confidence
+    label = printable(explanation.label or "")
+    if explanation.is_about_label:
+        score = next((each.score for each in explanation.candidates if each.label == explanation.label), None)
+        arc = f"has the label {label} under {token_name(sentence, explanation.head)}"
+    elif label and explanation.head:
+        arc += f" ({label})"
     scored = "" if score is None else f", with score {score_text(score)}"
     return f"{'In the draft, ' * (explanation.query == 'draft')}{token_name(sentence, token)} {arc}{scored}"
 
 
 def contrast_heading(sentence: Sentence, contrast: Contrast) -> str:
-    winner, loser = token_name(sentence, contrast.winner), token_name(sentence, contrast.loser)
+    winner, loser = answer_name(sentence, contrast.winner), answer_name(sentence, contrast.loser)
     if math.isclose(contrast.ratio, 1):
         return f"{winner} and {loser} score the same"
     return f"Why {winner} scores {times(contrast.ratio)} times as much as {loser}"
 
 
 def failure_heading(explanation: Explanation) -> str:
-    head = explanation.head if explanation.asked is None else explanation.asked
-    return f"No proof for {token_name(explanation.sentence, head)}. The goals that failed, furthest first"
+    doubted = explanation.chosen_answer if explanation.asked_answer is None else explanation.asked_answer
+    return f"No proof for {answer_name(explanation.sentence, doubted)}. The goals that failed, furthest first"
 
 
-def favoured(contrast: Contrast, difference: StepDifference) -> int:
+def favoured(contrast: Contrast, difference: StepDifference) -> HeadOrLabel:
     return contrast.winner if difference.ratio > 1 else contrast.loser
 
 
@@ -59,8 +76,8 @@ def remainder(contrast: Contrast, shown: int) -> StepDifference | None:
 
 def roles(explanation: Explanation, candidate: Candidate) -> list[str]:
     holds = {
-        "chosen": candidate.head == explanation.head,
-        "asked": candidate.head == explanation.asked,
+        "chosen": candidate.answer == explanation.chosen_answer,
+        "asked": candidate.answer == explanation.asked_answer,
         "ruled out": not candidate.allowed,
     }
     return [role for role in holds if holds[role]]
@@ -68,5 +85,5 @@ def roles(explanation: Explanation, candidate: Candidate) -> list[str]:
 
 def leading_candidates(explanation: Explanation, count: int) -> list[Candidate]:
     """The best few, and the chosen and the asked one wherever they rank."""
-    wanted = (explanation.head, explanation.asked)
-    return [each for rank, each in enumerate(explanation.candidates) if rank < count or each.head in wanted]
+    wanted = (explanation.chosen_answer, explanation.asked_answer)
+    return [each for rank, each in enumerate(explanation.candidates) if rank < count or each.answer in wanted]

@@ -1,58 +1,95 @@
-"""A dependency tree as SVG: words in a row, with an arrow from each head to its dependent."""
+"""A dependency tree as SVG: words in rows, with an arrow from each head to its dependent."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, zip_longest
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from proppr_parse.trees import svg
-
-if TYPE_CHECKING:
-    from proppr_parse.trees.sentence import Sentence, Token
+from proppr_parse.trees.scoring import is_labelled, same_label
+from proppr_parse.trees.sentence import Sentence, Token
 
 _WORD_SIZE, _NOTE_SIZE = 17, 10
 _GAP, _MARGIN, _RISE, _WORD_ROW = 14, 10, 17, 42
-_PLAIN_LABELS = ("_", "dep", "root", "punct")
+_ABOVE, _BELOW = -1, 1
+_FAR_HEAD_CHARACTERS = 4
 
 
 class _Arc(NamedTuple):
     word: int
     head: int
-    level: int
+    label: str
+    colour: str
+    confidence: float | None = None
+    level: int = 0
 
 
-def draw_tree(sentence: Sentence, other_heads: Sequence[int | None] = (), focus: int | None = None) -> str:
-    """Where `other_heads` differ, they are drawn green below the words and the sentence's own arcs red.
+class _Row(NamedTuple):
+    """`centres` has the middle of each word of the row, and `right` its right edge."""
 
+    group: Element
+    centres: dict[int, float]
+    right: float
+
+
+def draw_tree(
+    sentence: Sentence,
+    other_heads: Sequence[int | None] = (),
+    focus: int | None = None,
+    *,
+    other_labels: Sequence[str | None] = (),
+    former: Mapping[int, tuple[int, str]] | None = None,
+    width: float | None = None,
+) -> str:
+    """Where the other heads or labels differ, they are green below the words and the sentence's own arcs red.
+
+    `former` has the head and label that some words once had; those are amber, and below too.
+    Words wrap at `width`, and an arc from another row then comes in from the edge, naming its head.
     Heads need not make a tree. Each word and arc carries `data-token`, and each arc `data-head`.
     """
     tokens = sentence.tokens
-    differing = {
-        word: other
-        for word, (own, other) in enumerate(zip(sentence.heads, other_heads, strict=False), 1)
-        if other is not None and other != own
-    }
-    above = _stacked(dict(enumerate(sentence.heads, 1)), len(tokens))
-    below = _stacked(differing, len(tokens))
-    widths = [_width(token, number) for number, token in enumerate(tokens, 1)]
-    ends = list(accumulate(widths, initial=float(_MARGIN)))
-    centres = [0.0, *(end + width / 2 for end, width in zip(ends, widths, strict=False))]
-    top = _MARGIN + _height(above)
-    bottom = top + _WORD_ROW
-    label = " ".join(token.form for token in tokens)
-    picture = svg.canvas(ends[-1] + _MARGIN, bottom + _height(below) + _MARGIN, label)
+    labelled = is_labelled([sentence]) or any(other_labels)
+    below = [
+        _Arc(word, head, label or "", svg.GREEN)
+        for word, (token, head, label) in enumerate(zip_longest(tokens, other_heads, other_labels), 1)
+        if token
+        and head is not None
+        and (head != token.head or (label and not same_label(label, token.deprel)))
+    ]
+    colours = {focus: svg.BLUE} | {arc.word: svg.RED for arc in below}
+    below += (_Arc(word, head, label * labelled, svg.AMBER) for word, (head, label) in (former or {}).items())
+    above = [
+        _Arc(
+            word, token.head, token.deprel.strip("_") * labelled, colours.get(word, svg.INK), token.confidence
+        )
+        for word, token in enumerate(tokens, 1)
+        if token.head is not None
+    ]
+    widths = {word: _word_width(token, word) for word, token in enumerate(tokens, 1)}
+    for arc in (*above, *below):
+        widths[arc.word] = max(widths[arc.word], _GAP + svg.text_width(arc.label, _NOTE_SIZE))
 
-    # Long arcs go first, so that a click where two meet finds the short one.
-    for arc in reversed(above):
-        token = tokens[arc.word - 1]
-        colour = svg.RED if arc.word in differing else svg.BLUE if arc.word == focus else svg.INK
-        _draw_arc(picture, arc, centres, top, -1, colour, token, arc.word == focus)
-    for arc in reversed(below):
-        _draw_arc(picture, arc, centres, bottom, 1, svg.GREEN, None, arc.word == focus)
-    for number, (token, width) in enumerate(zip(tokens, widths, strict=True), 1):
-        _draw_word(picture, token, number, centres[number], top, width, number == focus)
+    rows, bottom = [], float(_MARGIN)
+    for words in _wrapped(tokens, widths, width):
+        ends = list(accumulate((widths[word] for word in words), initial=float(_MARGIN)))
+        centres = {word: end + widths[word] / 2 for word, end in zip(words, ends, strict=False)}
+        row = _Row(Element("g"), centres, ends[-1])
+        upper, lower = _stacked(above, words, tokens), _stacked(below, words, tokens)
+        top = bottom + _height(upper)
+        # Long arcs go first, so that a click where two meet finds the short one.
+        for arc in reversed(upper):
+            _draw_arc(row, arc, top, _ABOVE, arc.word == focus)
+        for arc in reversed(lower):
+            _draw_arc(row, arc, top + _WORD_ROW, _BELOW, arc.word == focus)
+        for word in words:
+            _draw_word(row, tokens[word - 1], word, top, widths[word], word == focus)
+        rows.append(row)
+        bottom = top + _WORD_ROW + _height(lower) + _MARGIN
+    right = max((row.right for row in rows), default=_MARGIN)
+    picture = svg.canvas(right + _MARGIN, bottom, " ".join(token.form for token in tokens))
+    picture.extend(row.group for row in rows)
     return svg.serialized(picture)
 
 
@@ -60,75 +97,88 @@ def _note(token: Token, number: int) -> str:
     return str(number) if token.tag == "_" else f"{number} {token.tag}"
 
 
-def _label(token: Token | None) -> str:
-    return "" if token is None or token.deprel in _PLAIN_LABELS else token.deprel
+def _word_width(token: Token, number: int) -> float:
+    return _GAP + max(
+        svg.text_width(token.form, _WORD_SIZE), svg.text_width(_note(token, number), _NOTE_SIZE)
+    )
 
 
-def _width(token: Token, number: int) -> float:
-    small = (svg.text_width(text, _NOTE_SIZE) for text in (_note(token, number), _label(token)))
-    return _GAP + max(svg.text_width(token.form, _WORD_SIZE), *small)
+def _wrapped(tokens: list[Token], widths: dict[int, float], width: float | None) -> Iterator[range]:
+    """The words of each row. A row ends at a mark in its second half if it can, since that cuts few arcs."""
+    first, used = 1, 2.0 * _MARGIN
+    for word in widths:
+        used += widths[word]
+        while width is not None and used > width and word > first:
+            later_half = range(word - 1, (first + word) // 2 - 1, -1)
+            last = next((each for each in later_half if _is_mark(tokens[each - 1])), word - 1)
+            yield range(first, last + 1)
+            first, used = last + 1, 2 * _MARGIN + sum(widths[each] for each in range(last + 1, word + 1))
+    if tokens:
+        yield range(first, len(tokens) + 1)
+
+
+def _is_mark(token: Token) -> bool:
+    return token.kind == "punct" or token.upos == "PUNCT"
 
 
 def _height(arcs: list[_Arc]) -> int:
-    return _RISE * max((arc.level + (arc.head == 0) for arc in arcs), default=0)
+    return max((_RISE * (arc.level + (arc.head == 0)) + 4 * bool(arc.label) for arc in arcs), default=0)
 
 
-def _stacked(heads: dict[int, int | None] | dict[int, int], count: int) -> list[_Arc]:
-    """Short arcs first. Each lies one level over those that it spans, and the root's over all."""
-    pairs = [(word, head) for word, head in heads.items() if head and head != word and 0 < head <= count]
-    level_of_gap = [0] * (count + 1)
-    arcs = []
-    for word, head in sorted(pairs, key=lambda pair: abs(pair[0] - pair[1])):
-        left, right = sorted((word, head))
+def _stacked(arcs: list[_Arc], words: range, tokens: list[Token]) -> list[_Arc]:
+    """The arcs to these words. Each lies one level over those that it spans, and the root's over all."""
+    own = [arc for arc in arcs if arc.word in words and arc.head != arc.word and 0 <= arc.head <= len(tokens)]
+    own.sort(key=lambda arc: (arc.head not in words, abs(arc.word - arc.head)))
+    level_of_gap = [0] * (len(words) + 1)  # the gap before each word, and after the last
+    stacked = []
+    for arc in filter(lambda arc: arc.head, own):
+        left, right = (each - words.start + 1 for each in sorted((arc.word, arc.head)))
+        label = arc.label
+        if arc.head not in words:
+            label = f"{label} from {arc.head} {tokens[arc.head - 1].form[:_FAR_HEAD_CHARACTERS]}".lstrip()
+            # It keeps three gaps at least to itself, which that label may need.
+            from_left = arc.head < arc.word
+            left, right = (
+                (0, max(right, 3)) if from_left else (max(0, min(left, len(words) - 2)), len(words) + 1)
+            )
         level = 1 + max(level_of_gap[left:right])
-        level_of_gap[left:right] = [level] * (right - left)
-        arcs.append(_Arc(word, head, level))
-    return arcs + [_Arc(word, 0, max(1, *level_of_gap)) for word, head in heads.items() if head == 0]
+        level_of_gap[left:right] = [level] * len(level_of_gap[left:right])
+        stacked.append(arc._replace(label=label, level=level))
+    return stacked + [arc._replace(level=max(1, *level_of_gap), label="root") for arc in own if arc.head == 0]
 
 
-def _draw_arc(
-    picture: Element,
-    arc: _Arc,
-    centres: list[float],
-    base: float,
-    side: int,
-    colour: str,
-    token: Token | None,
-    bold: bool,
-) -> None:
-    """`side` is -1 above the words and 1 below."""
-    tip, far = centres[arc.word], base + side * _RISE * arc.level
+def _draw_arc(row: _Row, arc: _Arc, base: float, side: int, bold: bool) -> None:
+    tip, far = row.centres[arc.word], base + side * _RISE * arc.level
+    way, anchor = 1 if arc.word > arc.head else -1, "middle"
+    descent = f"H{tip - way * 8:.1f}q{way * 8} 0 {way * 8} {-side * 8}V{base + side * 5}"
+    label_y = far - 3 if side == _ABOVE else far + 10
     if arc.head == 0:
-        path, label, middle = f"M{tip:.1f} {far + side * 5}V{base + side * 5}", "root", tip
-        label_height = far + side * 12 + 3
-    else:
-        way = 1 if arc.word > arc.head else -1
+        path, label_x, label_y = f"M{tip:.1f} {far + side * 5}V{base + side * 5}", tip, far + side * 12 + 3
+    elif arc.head in row.centres:
         # Higher arcs leave nearer the middle of their head, so that its arcs do not cross.
-        foot = centres[arc.head] + way * max(4.0, 15.0 - 3.5 * arc.level)
-        path = (
-            f"M{foot:.1f} {base}V{far - side * 8}q0 {side * 8} {way * 8} {side * 8}"
-            f"H{tip - way * 8:.1f}q{way * 8} 0 {way * 8} {-side * 8}V{base + side * 5}"
-        )
-        label, middle, label_height = _label(token), (foot + tip) / 2, far - 3
-    confidence = None if token is None else token.confidence
-    group = svg.add(picture, "g", class_="arc", data_token=arc.word, data_head=arc.head, color=colour)
-    svg.add(
-        group, "title", f"{arc.head} → {arc.word}" + ("" if confidence is None else f": {confidence:.2f}")
-    )
+        foot = row.centres[arc.head] + way * max(4.0, 15.0 - 3.5 * arc.level)
+        path = f"M{foot:.1f} {base}V{far - side * 8}q0 {side * 8} {way * 8} {side * 8}{descent}"
+        label_x = (foot + tip) / 2
+    else:
+        label_x, anchor = (_MARGIN / 2, "start") if way > 0 else (row.right + _MARGIN / 2, "end")
+        path = f"M{label_x:.1f} {far}{descent}"
+    group = svg.add(row.group, "g", class_="arc", data_token=arc.word, data_head=arc.head, color=arc.colour)
+    scored = "" if arc.confidence is None else f": {arc.confidence:.2f}"
+    svg.add(group, "title", f"{arc.head} → {arc.word}{scored}")
     svg.add(group, "path", d=path, fill="none", stroke="#fff", stroke_opacity=0, stroke_width=11)
-    dashes = "4 3" if confidence is not None and confidence < 0.5 else None
+    dashes = "4 3" if arc.confidence is not None and arc.confidence < 0.5 else None
     line = {"stroke": "currentColor", "stroke_width": 2.4 if bold else 1.2, "stroke_dasharray": dashes}
     svg.add(group, "path", None, class_="line", d=path, fill="none", **line)
     svg.add(group, "path", d=f"M{tip:.1f} {base}l-3.5 {side * 7}h7z", fill="currentColor")
-    if label:
-        style = {"font_size": _NOTE_SIZE, "text_anchor": "middle", "fill": svg.FAINT}
-        svg.add(group, "text", label, x=middle, y=label_height, **style)
+    if arc.label:
+        fill = svg.FAINT if arc.colour == svg.INK else arc.colour
+        style = {"font_size": _NOTE_SIZE, "text_anchor": anchor, "fill": fill}
+        svg.add(group, "text", arc.label, class_="label", x=label_x, y=label_y, **style)
 
 
-def _draw_word(
-    picture: Element, token: Token, number: int, centre: float, top: float, width: float, focused: bool
-) -> None:
-    group = svg.add(picture, "g", class_="word", data_token=number, text_anchor="middle")
+def _draw_word(row: _Row, token: Token, number: int, top: float, width: float, focused: bool) -> None:
+    centre = row.centres[number]
+    group = svg.add(row.group, "g", class_="word", data_token=number, text_anchor="middle")
     box = {"x": centre - width / 2 + 2, "y": top + 2, "width": width - 4, "height": _WORD_ROW - 4, "rx": 5}
     svg.add(group, "rect", None, fill="#e3edfc" if focused else "#fff", **box)
     svg.add(group, "text", token.form, x=centre, y=top + 21, font_size=_WORD_SIZE, fill=svg.INK)

@@ -21,6 +21,19 @@ class Scores:
     las: float | None = None
 
 
+PLAIN_LABELS = frozenset({"_", "root", "dep", "punct"})
+
+
+def is_labelled(trees: Iterable[Sentence]) -> bool:
+    """Whether any arc has a label that a parser without `relation` rules would not give."""
+    return any(token.deprel not in PLAIN_LABELS for tree in trees for token in tree.tokens)
+
+
+def same_label(one: str, other: str) -> bool:
+    """Subtypes are not scored, so `nsubj:pass` is `nsubj`."""
+    return one.partition(":")[0] == other.partition(":")[0]
+
+
 def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
     """Score every word, punctuation too. The two sides may split the text into other words and sentences."""
     truth, guess = Analysis(gold), Analysis(predicted)
@@ -34,7 +47,7 @@ def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
         tagged += _same_tag(expected.token, found.token)
         if expected.head == (None if found.head is None else gold_index.get(found.head, -1)):
             attached += 1
-            labelled += _without_subtype(expected.token.deprel) == _without_subtype(found.token.deprel)
+            labelled += same_label(expected.token.deprel, found.token.deprel)
 
     def f1(correct: int) -> float:
         return 200 * correct / (len(truth.words) + len(guess.words))
@@ -52,7 +65,3 @@ def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
 def _same_tag(gold: Token, found: Token) -> bool:
     """A tagger that gives only universal tags is held to the gold UPOS."""
     return found.tag == gold.tag or found.tag == found.upos == gold.upos != "_"
-
-
-def _without_subtype(relation: str) -> str:
-    return relation.partition(":")[0]

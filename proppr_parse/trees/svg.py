@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from rich.cells import cell_len
 
-INK, FAINT, RED, GREEN, BLUE = "#22272e", "#6b7480", "#c2372b", "#1b7f4b", "#1f5fbf"
+INK, FAINT, RED, GREEN, BLUE, AMBER = "#22272e", "#6b7480", "#c2372b", "#1b7f4b", "#1f5fbf", "#a85a00"
 
 _FONTS = "system-ui, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 _NOT_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
