@@ -42,7 +42,7 @@ def ablate(
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train once without each rule, and show how the dev UAS changes."""
+    """Train once without each rule, and show how the dev scores change."""
     from proppr_parse.measure import ablation
     from proppr_parse.measure.experiment import Experiment
     from proppr_parse.parser.training_data import choose_treebank
@@ -58,21 +58,41 @@ def ablate(
         whole, pending = ablation.ablate(experiment, treebank, list(map(as_text, chosen or ())), watcher)
         log.info(f"All rules: dev UAS {whole:.2f}")
         for result in pending:
-            log.info(f"Without {result.rule}: " + ("no parser" if result.fault else f"{result.uas:.2f}"))
+            las = "" if result.las is None else f", LAS {result.las:.2f}"
+            log.info(f"Without {result.rule}: " + ("no parser" if result.fault else f"{result.uas:.2f}{las}"))
             results.append(result)
-    results.sort(key=lambda result: result.uas or 0)
+    results.sort(key=lambda result: result.las or result.uas or 0)
     if as_json:
-        print(json.dumps({"uas": whole, "without": list(map(asdict, results))}))
+        print(json.dumps({"uas": whole, "las": _whole_las(results), "without": list(map(asdict, results))}))
     else:
         print(_describe(whole, results))
 
 
+def _whole_las(results: list[Ablation]) -> float | None:
+    return next((r.las - (r.las_difference or 0) for r in results if r.las is not None), None)
+
+
 def _describe(whole: float, results: list[Ablation]) -> str:
     rows = [
-        (r.rule, r.uas, f"{r.difference:+.2f}", span(r.interval), f"{r.p_value:.4f}", f"{r.file}:{r.line}")
+        (
+            r.rule,
+            *_change(r.uas, r.difference, r.interval, r.p_value),
+            *_change(r.las, r.las_difference, r.las_interval, r.las_p_value),
+            f"{r.file}:{r.line}",
+        )
         for r in results
         if r.interval
     ]
-    heading = "Without", "Dev UAS", "Change", "95% interval", "p", "Place"
-    needed = [f"\nWithout {r.rule} there is no parser: {r.fault}" for r in results if r.fault]
-    return "\n".join([table("<>>>><", heading, [("(nothing)", whole, "", "", "", ""), *rows]), *needed])
+    wholes = {"UAS": whole} | ({} if (las := _whole_las(results)) is None else {"LAS": las})
+    titles = [title for name in wholes for title in (f"Dev {name}", "Change", "95% interval", "p")]
+    first = "(nothing)", *(cell for score in wholes.values() for cell in (score, "", "", "")), ""
+    scores = table(f"<{'>' * len(titles)}<", ["Without", *titles, "Place"], [first, *rows])
+    return "\n".join(
+        [scores, *(f"\nWithout {r.rule} there is no parser: {r.fault}" for r in results if r.fault)]
+    )
+
+
+def _change(
+    score: float | None, difference: float | None, interval: tuple[float, float] | None, p_value: float | None
+) -> tuple[object, ...]:
+    return (score, f"{difference:+.2f}", span(interval), f"{p_value:.4f}") if interval else ()

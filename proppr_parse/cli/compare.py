@@ -30,7 +30,9 @@ def compare(
     gold: Annotated[
         str | None, Option(metavar="FILE", help="The right trees. [default: the installed dev split]")
     ] = None,
-    top: Annotated[int, Option(min=0, metavar="N", help="Tag pairs to list; 0 is all.")] = TAG_PAIRS_SHOWN,
+    top: Annotated[
+        int, Option(min=0, metavar="N", help="Tag pairs and labels to list; 0 is all.")
+    ] = TAG_PAIRS_SHOWN,
     seed: Annotated[int, Option(min=0, help="Decides the bootstrap's samples.")] = 1,
     jobs: options.Jobs = None,
     encoding: options.Encoding = None,
@@ -50,8 +52,8 @@ def compare(
     trees = read_treebank(path, encoding)
     if not trees:
         raise InputError("there are no trees in this file", display_name(path))
-    right_a, right_b = (comparison.right_arcs(parser, trees, jobs) for parser in parsers)
-    found = comparison.compare(trees, right_a, right_b, seed)
+    marks_a, marks_b = (comparison.mark(trees, parser.stream(trees, jobs=jobs)) for parser in parsers)
+    found = comparison.compare_marks(trees, marks_a, marks_b, seed)
     if as_json:
         print(json.dumps({"a": model_a, "b": model_b, "gold": display_name(path), **asdict(found)}))
     else:
@@ -59,29 +61,46 @@ def compare(
 
 
 def describe_comparison(found: Comparison, name_a: str, name_b: str, top: int) -> str:
-    low, high = found.interval
-    verdict = "B is better" if low > 0 else "B is worse" if high < 0 else "this may be chance"
     sizes = f"{counted(found.sentences, 'sentence')} and {counted(found.tokens, 'token')}"
+    verdicts = _verdict(found.difference, found.interval, found.p_value)
+    if found.las_interval:
+        verdicts = f"UAS: {verdicts}\nLAS: " + _verdict(
+            found.las_difference, found.las_interval, found.las_p_value
+        )
+    shown = 4 if found.las_interval else 3
+    scores = [
+        ("A", name_a, found.uas_a, found.las_a)[:shown],
+        ("B", name_b, found.uas_b, found.las_b)[:shown],
+    ]
     parts = [
-        table("<<>", ("", "", "UAS"), [("A", name_a, found.uas_a), ("B", name_b, found.uas_b)]),
-        f"B - A = {found.difference:+.2f} (95% interval {span(found.interval)}, p = {found.p_value:.4f}): "
-        f"{verdict}.\nIn {sizes}, B fixes {counted(found.fixed, 'arc')} and breaks {found.broken:,}.",
+        table("<<>>"[:shown], ("", "", "UAS", "LAS")[:shown], scores),
+        f"{verdicts}\nIn {sizes}, B fixes {counted(found.fixed, 'arc')} and breaks {found.broken:,}.",
     ]
     if changed := [group for group in found.by_tags if group.fixed or group.broken]:
         parts += [_groups("Gold tags", changed[: top or None]), _groups("Distance", found.by_distance)]
+    if changed := [group for group in found.by_label if group.fixed or group.broken]:
+        parts.append(_groups("Gold label", changed[: top or None], "LAS"))
     return "\n\n".join(parts)
+
+
+def _verdict(difference: float | None, interval: tuple[float, float], p_value: float | None) -> str:
+    low, high = interval
+    verdict = "B is better" if low > 0 else "B is worse" if high < 0 else "this may be chance"
+    return f"B - A = {difference:+.2f} (95% interval {span(interval)}, p = {p_value:.4f}): {verdict}."
 
 
 def span(interval: tuple[float, float]) -> str:
     return "{:+.2f} to {:+.2f}".format(*interval)
 
 
-def _groups(title: str, groups: list[ArcGroup]) -> str:
+def _groups(title: str, groups: list[ArcGroup], measure: str = "UAS") -> str:
     def row(group: ArcGroup) -> tuple[object, ...]:
         scores = (f"{100 * right / group.arcs:.1f}" for right in (group.right_a, group.right_b))
         return group.name, group.arcs, *scores, group.fixed, group.broken, f"{group.fixed - group.broken:+d}"
 
-    return table("<>>>>>>", (title, "Arcs", "UAS A", "UAS B", "Fixed", "Broken", "Net"), map(row, groups))
+    return table(
+        "<>>>>>>", (title, "Arcs", f"{measure} A", f"{measure} B", "Fixed", "Broken", "Net"), map(row, groups)
+    )
 
 
 def _dev_split(treebanks: set[str]) -> FilePath:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,8 +34,8 @@ def crossval(
     as_json: options.Json = False,
 ) -> None:
     """Score rules on the training trees, each parsed by a model that was trained without it."""
-    from proppr_parse.measure.comparison import compare
-    from proppr_parse.measure.cross_validation import cross_validate
+    from proppr_parse.measure.comparison import compare_marks
+    from proppr_parse.measure.cross_validation import mark_folds
     from proppr_parse.measure.experiment import Experiment
     from proppr_parse.parser.training_data import choose_treebank
 
@@ -48,8 +49,8 @@ def crossval(
             )
     trees = choose_treebank(train_files or (), None, experiment.settings, encoding).train
     with options.progress(epochs=False) as watcher:
-        scores, gold, right = cross_validate(experiment, trees, folds, watcher)
-        comparison = rival and compare(gold, cross_validate(rival, trees, folds, watcher).right, right)
+        scores, gold, marks = mark_folds(experiment, trees, folds, watcher)
+        comparison = rival and compare_marks(gold, mark_folds(rival, trees, folds, watcher)[2], marks)
     if as_json:
         print(json.dumps({**asdict(scores), "comparison": comparison and asdict(comparison)}))
         return
@@ -59,9 +60,14 @@ def crossval(
 
 
 def _describe(scores: CrossValidation) -> str:
-    low, high = scores.interval
-    return (
-        table(">>", ("Fold", "UAS"), enumerate(scores.folds, 1))
-        + f"\n\nUAS {scores.uas:.2f} (95% interval {low:.2f} to {high:.2f}) "
-        + f"on {counted(scores.sentences, 'sentence')} and {counted(scores.tokens, 'token')}."
-    )
+    def total(name: str, score: float | None, interval: tuple[float, float]) -> str:
+        return f"{name} {score:.2f} (95% interval {interval[0]:.2f} to {interval[1]:.2f})"
+
+    columns: dict[str, Sequence[object]] = {"Fold": range(1, len(scores.folds) + 1), "UAS": scores.folds}
+    totals = total("UAS", scores.uas, scores.interval)
+    if scores.las_folds and scores.las_interval:
+        columns["LAS"] = scores.las_folds
+        totals += " and " + total("LAS", scores.las, scores.las_interval)
+    folds = table(">" * len(columns), list(columns), zip(*columns.values(), strict=True))
+    sizes = f"{counted(scores.sentences, 'sentence')} and {counted(scores.tokens, 'token')}"
+    return f"{folds}\n\n{totals} on {sizes}."

@@ -1,4 +1,4 @@
-"""What each rule is worth: the dev UAS of a parser that is trained without it."""
+"""What each rule is worth: the dev scores of a parser that is trained without it."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from proppr_parse.logic.ablation import clauses_named, rule_name, without
 from proppr_parse.logic.syntax import Program
-from proppr_parse.measure.comparison import compare
+from proppr_parse.measure.comparison import Marks, compare_marks
 from proppr_parse.measure.experiment import Experiment
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import built_ins_used, check_rules
@@ -20,7 +18,7 @@ from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_HEAD_QUERIES = frozenset({p.EDGE, p.DRAFT, p.FORBID, p.FORCE})
+_QUERIES = frozenset({p.EDGE, p.DRAFT, p.FORBID, p.FORCE, p.RELATION})
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,16 @@ class Ablation:
     interval: tuple[float, float] | None = None
     p_value: float | None = None
     fault: str | None = None
+    las: float | None = None
+    las_difference: float | None = None
+    las_interval: tuple[float, float] | None = None
+    las_p_value: float | None = None
 
 
 def removable_rules(program: Program) -> list[str]:
-    """A name for each clause that bears on heads, but for the only clause of `edge` or `draft`."""
-    used = _HEAD_QUERIES.union(*map(program.reachable, _HEAD_QUERIES))
-    used -= {query for query in (p.EDGE, p.DRAFT) if len(program.definitions.get(query, ())) == 1}
+    """A name for each clause that bears on heads or labels, but for the only clause of a pass."""
+    used = _QUERIES.union(*map(program.reachable, _QUERIES))
+    used -= {query for query in (p.EDGE, p.DRAFT, p.RELATION) if len(program.definitions.get(query, ())) == 1}
     return [rule_name(program, clause) for clause in program.clauses if clause.head.signature in used]
 
 
@@ -63,34 +65,40 @@ def ablate(
             raise InputError(f"{len(treebank.train)} trees are too few to set some aside; give --dev")
         log.warning("There are no dev trees, so every tenth training tree takes their place.")
         treebank = Treebank(*hold_out(treebank.train))
-    whole = experiment.run(treebank, treebank.dev, "all rules", watcher)
+    whole = experiment.marks(treebank, treebank.dev, "all rules", watcher)
 
     def results() -> Iterator[Ablation]:
         for rule, names in groups.items():
             result = Ablation(rule, *places[rule][0][:2])
             try:
-                right = _run_without(experiment, names, treebank, f"without {rule}", watcher)
+                marks = _run_without(experiment, names, treebank, f"without {rule}", watcher)
             except InputError as error:
                 yield replace(result, fault=str(error).splitlines()[0])
                 continue
-            found = compare(treebank.dev, whole, right)
+            found = compare_marks(treebank.dev, whole, marks)
             yield replace(
                 result,
                 uas=found.uas_b,
                 difference=found.difference,
                 interval=found.interval,
                 p_value=found.p_value,
+                las=found.las_b,
+                las_difference=found.las_difference,
+                las_interval=found.las_interval,
+                las_p_value=found.las_p_value,
             )
 
-    return 100 * float(whole.mean()), results()
+    return whole.uas, results()
 
 
 def _run_without(
     experiment: Experiment, names: list[str], treebank: Treebank, title: str, watcher: Watcher | None
-) -> np.ndarray:
+) -> Marks:
     smaller = without(experiment.program, names)
     check_rules(smaller, experiment.lexicons.relations)
     settings = experiment.settings
-    if built_ins_used(smaller, *_HEAD_QUERIES, p.RELATION).isdisjoint(p.ENCODER):
+    if built_ins_used(smaller, *_QUERIES).isdisjoint(p.ENCODER):
         settings = replace(settings, encoder="")  # training refuses an encoder that no rule reads
-    return replace(experiment, program=smaller, settings=settings).run(treebank, treebank.dev, title, watcher)
+    return replace(experiment, program=smaller, settings=settings).marks(
+        treebank, treebank.dev, title, watcher
+    )

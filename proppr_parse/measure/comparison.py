@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from proppr_parse.trees.bootstrap import paired_difference
+from proppr_parse.trees.scoring import is_labelled, same_label
 from proppr_parse.trees.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -41,7 +42,10 @@ class ArcGroup:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Scores are from 0 to 100. `difference` is B less A, and `interval` its 95% interval."""
+    """Scores are from 0 to 100. `difference` is B less A, and `interval` its 95% interval.
+
+    Labelled trees have the same for LAS, and `by_label` counts the arcs with both head and label right.
+    """
 
     uas_a: float
     uas_b: float
@@ -54,6 +58,27 @@ class Comparison:
     broken: int
     by_tags: list[ArcGroup]
     by_distance: list[ArcGroup]
+    las_a: float | None = None
+    las_b: float | None = None
+    las_difference: float | None = None
+    las_interval: tuple[float, float] | None = None
+    las_p_value: float | None = None
+    by_label: list[ArcGroup] = field(default_factory=list)
+
+
+class Marks(NamedTuple):
+    """For each token, whether its head is right, and whether its label is too. That needs labelled trees."""
+
+    heads: np.ndarray
+    labelled: np.ndarray | None
+
+    @property
+    def uas(self) -> float:
+        return 100 * float(self.heads.mean())
+
+    @property
+    def las(self) -> float | None:
+        return None if self.labelled is None else 100 * float(self.labelled.mean())
 
 
 def arc_kinds(trees: Iterable[Sentence]) -> Iterator[ArcKind]:
@@ -65,11 +90,20 @@ def arc_kinds(trees: Iterable[Sentence]) -> Iterator[ArcKind]:
             yield ArcKind(f"{tags[word]} -> {tags[head]}", distance)
 
 
+def mark(gold: Sequence[Sentence], predicted: Iterable[Sentence]) -> Marks:
+    """`predicted` has the same words as `gold`."""
+    right = [
+        (found.head == head, same_label(found.deprel, wanted.deprel))
+        for tree, parse in zip(gold, predicted, strict=True)
+        for head, wanted, found in zip(tree.checked_heads(), tree.tokens, parse.tokens, strict=True)
+    ]
+    heads, labels = np.array(right, bool).reshape(-1, 2).T
+    return Marks(heads, heads & labels if is_labelled(gold) else None)
+
+
 def right_arcs(parser: Parser, gold: Sequence[Sentence], jobs: int | None = 1) -> np.ndarray:
     """For each token, whether the parser finds its head from the gold words and tags."""
-    found = (head for tree in parser.stream(gold, jobs=jobs) for head in tree.heads)
-    wanted = (head for tree in gold for head in tree.checked_heads())
-    return np.array([one == other for one, other in zip(found, wanted, strict=True)], bool)
+    return mark(gold, parser.stream(gold, jobs=jobs)).heads
 
 
 def per_sentence(gold: Sequence[Sentence], right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,9 +129,32 @@ def compare(gold: Sequence[Sentence], right_a: np.ndarray, right_b: np.ndarray, 
         tokens=len(kinds),
         fixed=int((right_b & ~right_a).sum()),
         broken=int((right_a & ~right_b).sum()),
-        by_tags=sorted(by_tags, key=lambda group: (-group.fixed - group.broken, -group.arcs, group.name)),
+        by_tags=sorted(by_tags, key=_most_changed),
         by_distance=sorted(by_distance, key=lambda group: DISTANCES.index(group.name)),
     )
+
+
+def compare_marks(gold: Sequence[Sentence], a: Marks, b: Marks, seed: int = 1) -> Comparison:
+    """As `compare`, with LAS too where the trees have labels."""
+    found = compare(gold, a.heads, b.heads, seed)
+    if a.labelled is None or b.labelled is None:
+        return found
+    (counts_a, lengths), (counts_b, _) = per_sentence(gold, a.labelled), per_sentence(gold, b.labelled)
+    difference = paired_difference(counts_a, counts_b, lengths, seed)
+    labels = [token.deprel.partition(":")[0] for tree in gold for token in tree.tokens]
+    return replace(
+        found,
+        las_a=a.las,
+        las_b=b.las,
+        las_difference=difference.points,
+        las_interval=(difference.low, difference.high),
+        las_p_value=difference.p_value,
+        by_label=sorted(_groups(labels, a.labelled, b.labelled), key=_most_changed),
+    )
+
+
+def _most_changed(group: ArcGroup) -> tuple[int, int, str]:
+    return -group.fixed - group.broken, -group.arcs, group.name
 
 
 def _groups(names: list[str], right_a: np.ndarray, right_b: np.ndarray) -> list[ArcGroup]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.logic.syntax import Program
-from proppr_parse.measure.comparison import right_arcs
+from proppr_parse.measure.comparison import Marks, mark
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.settings import Settings
 from proppr_parse.parser.training import Watcher, fit_model, load_for_training
@@ -40,7 +40,13 @@ class Experiment:
     def run(
         self, treebank: Treebank, gold: Sequence[Sentence], title: str, watcher: Watcher | None = None
     ) -> np.ndarray:
-        """Train, and return which arcs of `gold` come out right. `title` names the run to the watcher."""
+        """Which heads of `gold` come out right."""
+        return self.marks(treebank, gold, title, watcher).heads
+
+    def marks(
+        self, treebank: Treebank, gold: Sequence[Sentence], title: str, watcher: Watcher | None = None
+    ) -> Marks:
+        """Train, and mark the parses of `gold`. `title` names the run to the watcher."""
         titled = watcher and (lambda step: watcher(step._replace(task=f"{title}: {step.task}")))
         model = fit_model(self.program, self.settings, treebank, self.lexicons, self.jobs, titled)
-        return right_arcs(Parser(model), gold, self.jobs)
+        return mark(gold, Parser(model).stream(gold, jobs=self.jobs))

@@ -184,6 +184,57 @@ def test_compare_agrees_with_eval_and_its_groups_add_up():
     assert "this may be chance" in run("compare", "tags.model", "tags.model", "--gold", "dev.conllu")
 
 
+@pytest.fixture(scope="module")
+def labelled(folder, few_labelled_trees):
+    """Has by_tag.ppr and blind.ppr, which give the same heads, and their models."""
+    blind = BOTH + "relation(_, _, L) :- relationname(L), prior(L).\nprior(L) :- {prior(L)}.\n"
+    by_tag = blind.replace("(_, _, L) :- relationname(L)", "(D, _, L) :- relationname(L), by_tag(D, L)")
+    for name, rules in ("blind", blind), ("by_tag", by_tag + "by_tag(D, L) :- {tag(L, T) : haspos(D, T)}."):
+        (folder / f"{name}.ppr").write_text(rules, encoding="utf-8")
+        parser = pp.train(folder / f"{name}.ppr", few_labelled_trees, few_labelled_trees, jobs=1)
+        parser.save(folder / f"{name}.model")
+    return str(few_labelled_trees)
+
+
+def las(model, trees):
+    return score(read_treebank(trees), pp.load(model).parse(read_treebank(trees))).las
+
+
+def test_compare_has_las_as_eval_gives_it(labelled):
+    command = "compare", "blind.model", "by_tag.model", "--gold", labelled
+    found = run(*command, "--json")
+    wanted = las("blind.model", labelled), las("by_tag.model", labelled)
+    assert (found["las_a"], found["las_b"]) == pytest.approx(wanted)
+    assert found["difference"] == 0 < found["las_interval"][0] < found["las_difference"]
+    gained = sum(group["fixed"] - group["broken"] for group in found["by_label"])
+    assert 100 * gained / found["tokens"] == pytest.approx(found["las_difference"])
+    assert "mark" in [group["name"] for group in found["by_label"]]
+    assert "LAS: B - A = +" in run(*command) and "Gold label" in run(*command)
+    assert run("compare", "tags.model", "both.model", "--gold", "dev.conllu", "--json")["las_a"] is None
+
+
+def test_ablate_and_crossval_have_las(labelled):
+    assert run("ablate", "by_tag.ppr", "--list").split()[-1] == "by_tag"
+    command = (
+        "ablate",
+        "by_tag.ppr",
+        "--train",
+        labelled,
+        "--dev",
+        labelled,
+        "--rule",
+        "by_tag",
+        "--jobs",
+        "1",
+    )
+    found = run(*command, "--json")
+    wanted = las("by_tag.model", labelled), las("blind.model", labelled)
+    assert (found["las"], found["without"][0]["las"]) == pytest.approx(wanted)
+    assert "Dev LAS" in run(*command)
+    text = run("crossval", "by_tag.ppr", "--against", "blind.ppr", "--train", labelled, "--folds", "2")
+    assert text.split()[:3] == ["Fold", "UAS", "LAS"] and "LAS: B - A = +" in text
+
+
 def test_compare_defaults_to_dev_and_never_to_test(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("PROPPR_PARSE_DATA", str(tmp_path))
     (tmp_path / "weibo").mkdir()
