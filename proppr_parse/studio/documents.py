@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import os
+import re
 import threading
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import atomic_output, read_text
+from proppr_parse.support.files import atomic_output, find_encoding, read_pieces
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_MARKED = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
+_LINE_ENDING = re.compile(r"\r\n?|\n")
 _NO_FILE = "none"
 _saving = threading.Lock()
 
@@ -39,7 +40,7 @@ class Document:
         if is_installed(self.path):
             raise InputError("cannot write: this is part of the installed package", self.path)
         notices = [f"{self.path.name} had mixed line endings; now all are alike."] * self.mixed_newlines
-        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", self.newline)
+        text = _LINE_ENDING.sub(self.newline, text)
         try:
             content = self.mark + text.encode(self.encoding)
         except UnicodeEncodeError as error:
@@ -49,9 +50,8 @@ class Document:
         with _saving, atomic_output(self.path, binary=True) as stream:
             stream.write(content)
             stream.flush()
-            os.fsync(
-                stream.fileno()
-            )  # the slow part comes before the check, so the rename follows it at once
+            # The slow part comes before the check, so that the rename follows it at once.
+            os.fsync(stream.fileno())
             if version_of(self.path) != self.version:
                 raise ChangedMeanwhile("the file has changed on disk, so it was not saved", self.path)
         return notices
@@ -64,15 +64,18 @@ def open_document(path: Path, encoding: str | None = None) -> Document:
         return Document(path, "", _NO_FILE, encoding or "utf-8")
     if content.startswith(b"\x1f\x8b"):
         raise InputError("the studio cannot edit a compressed file; unpack it first", path)
-    text = read_text(path, encoding)
-    marked = next((name for name in _MARKED if content.startswith("\ufeff".encode(name))), None)
-    encoding = marked or encoding or ("utf-8" if _is_utf8(content) else "gb18030")
-    raw = codecs.decode(content, encoding, "replace")
-    both = raw.count("\r\n")
-    counts = {"\n": raw.count("\n") - both, "\r\n": both, "\r": raw.count("\r") - both}
-    mark, newline = "\ufeff".encode(marked) if marked else b"", max(counts, key=counts.__getitem__)
+    encoding = find_encoding(content, path, encoding)
+    raw = "".join(read_pieces(path, encoding))
+    mark = "\ufeff".encode(encoding, "ignore")
+    endings = Counter(_LINE_ENDING.findall(raw))
     return Document(
-        path, text, _version(content), encoding, mark, newline, sum(map(bool, counts.values())) > 1
+        path,
+        _LINE_ENDING.sub("\n", raw),
+        _version(content),
+        encoding,
+        mark if content.startswith(mark) else b"",
+        max(endings, key=endings.__getitem__, default="\n"),
+        len(endings) > 1,
     )
 
 
@@ -95,7 +98,3 @@ def _content(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise InputError(f"cannot read: {error.strerror}", path) from None
-
-
-def _is_utf8(content: bytes) -> bool:
-    return content.decode("utf-8", "ignore").encode() == content
