@@ -40,6 +40,11 @@ class Dictionary:
         """The row of each word, or -1."""
         return self._index.find(keys)
 
+    def count(self, word: str) -> int:
+        """How often jieba's corpus had a normalised word."""
+        keys = span_keys(code_points(word), np.array([0]), np.array([len(word)]))
+        return int(self.counts[self.find(keys)[0]])
+
     def characters(self, codes: np.ndarray) -> np.ndarray:
         """For each character: how often it takes each of the four `places` in a word, as a logarithm,
         and the usual tag of the words that it starts (`first_tag`) and ends (`last_tag`)."""

@@ -16,6 +16,11 @@ def normalize(form: str) -> str:
     return form.translate(_PLAIN_CHARACTERS)
 
 
+def simplified(word: str) -> str:
+    """A whole word in simplified characters, which may depend on their neighbours."""
+    return _simplifier().convert(word)
+
+
 def plain_english(word: str) -> str:
     """A normalised word with straight apostrophes, and without the Penn Treebank's names for marks."""
     return _PENN_MARKS.get(word) or (word.replace("’", "'") if len(word) > 1 else word)
