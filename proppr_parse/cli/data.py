@@ -51,3 +51,29 @@ def fetch_dataset(
     from proppr_parse.corpus.datasets import fetch
 
     print(f"Installed in {fetch(name, mirror)}")
+
+
+@app.command("convert")
+def convert_treebank(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A Chinese UD treebank from `data list`.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="- is standard output.")
+    ] = "-",
+    split: Annotated[
+        str | None, typer.Option(help="Which published file. [default: the one that `ud` learnt from]")
+    ] = None,
+    own_words: Annotated[
+        bool, typer.Option("--own-words", help="Keep the treebank's word boundaries.")
+    ] = False,
+) -> None:
+    """Write an installed treebank in the convention of the `ud` model, as CoNLL-U."""
+    from proppr_parse.cli.training_options import refuse_to_replace
+    from proppr_parse.conventions import converted
+    from proppr_parse.corpus.datasets import find_dataset
+    from proppr_parse.support.files import atomic_output, check_writable
+
+    check_writable(output)
+    refuse_to_replace("the trees", output, [str(path) for path in find_dataset(name).splits.values()])
+    sentences = converted(name, not own_words, split)
+    with atomic_output(output) as stream:
+        stream.writelines(sentence.to_conllu() for sentence in sentences)

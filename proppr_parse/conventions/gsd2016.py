@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from proppr_parse.conventions import clauses, phrases
+from proppr_parse.conventions import closed_classes as closed
 from proppr_parse.conventions.tree import NOMINAL, PREDICATE, Tree, Word
 
 _LABELS = {
@@ -19,9 +20,7 @@ _LABELS = {
     "remnant": "orphan",
 }
 _UPOS_OF_LABEL = {"aux": "AUX", "aux:pass": "AUX", "cc": "CCONJ", "cop": "AUX", "punct": "PUNCT"}
-_PLACES = frozenset(
-    "中国 美国 英国 法国 德国 日本 俄罗斯 意大利 义大利 加拿大 台湾 香港 上海 北京 伦敦".split()
-)
+_PLACES = closed.words("中国 美国 英国 法国 德国 日本 俄罗斯 意大利 义大利 加拿大 台湾 香港 上海 北京 伦敦")
 
 
 def convert(tree: Tree) -> None:

@@ -17,7 +17,7 @@ _LABELS = {
     "obl:lmod": "obl",
     "obl:tmod": "nmod:tmod",
 }
-_DIRECTIONS = frozenset("来 去 起 出 下 上 过 回 进 起来".split())
+_DIRECTIONS = closed.words("来 去 起 出 下 上 过 回 进 起来")
 
 
 def convert_cfl(tree: Tree) -> None:
@@ -156,10 +156,9 @@ def _negated_past(tree: Tree) -> None:
     """没有 is one word, and the head of a verb after it."""
     for word, head in tree.arcs("advmod"):
         following = tree.after(word)
-        if word.form == "没" and following and following.form == "有":
-            if following is head or following.head is head:
-                word.head = following
-                tree.join(word)
+        if following and word.form + following.form == "没有" and head in (following, following.head):
+            word.head = following
+            tree.join(word)
     for word, head in tree.arcs("advmod", "aux"):
         if word.form == "没有" and word.precedes_head and head.upos == "VERB":
             clauses.promote_to_verb(tree, word)

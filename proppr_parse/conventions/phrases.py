@@ -55,7 +55,7 @@ def label_modifiers_with_de(tree: Tree) -> None:
         modifies = host.precedes_head and host.label in ("nmod", "amod", "acl", "acl:relcl", "det", "dep")
         if host.upos in PREDICATE and not modifies and tree.children(host, "cop"):
             word.upos, word.label = "PART", "discourse:sp"
-        elif host.upos in PREDICATE or tree.children(host, "cop") and modifies:
+        elif host.upos in PREDICATE or (tree.children(host, "cop") and modifies):
             word.upos, word.label = "SCONJ", "mark:rel"
             if modifies:
                 host.label = "amod" if host.upos == "ADJ" and not tree.subjects(host) else "acl:relcl"

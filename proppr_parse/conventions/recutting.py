@@ -10,7 +10,7 @@ from proppr_parse.conventions.tree import Tree, Word
 from proppr_parse.text.dictionary import load_dictionary
 
 _QUANTIFIED = re.compile(r"([0-9]+|[一二两三四五六七八九十几]+|[这那哪每该此各])(.)")
-_WITH_ASPECT = frozenset("睡着 意味着 接着 随着 执着 沿着 本着 朝着 为了 除了 少不了 不得了 受不了".split())
+_WITH_ASPECT = closed.words("睡着 意味着 接着 随着 执着 沿着 本着 朝着 为了 除了 少不了 不得了 受不了")
 _COMMON_NOUN_SUFFIXES = frozenset("人语文军们式队裔族话币")
 _FIXED = {
     whole: upos
@@ -116,7 +116,7 @@ def _split_adverb(tree: Tree, word: Word) -> None:
     first, rest = word.form[0], word.form[1:]
     degree = first in closed.DEGREE_ADVERBS and word.upos in ("ADJ", "ADV") and len(rest) in (1, 2)
     negated = first in "不没" and (
-        word.upos in ("VERB", "ADJ") and rest in closed.FREELY_NEGATED or word.upos == "AUX"
+        (word.upos in ("VERB", "ADJ") and rest in closed.FREELY_NEGATED) or word.upos == "AUX"
     )
     copular = first in closed.BEFORE_COPULA and rest == "是" and word.upos in ("AUX", "VERB")
     if not rest or word.form in closed.WITH_DEGREE_ADVERB | {"不得", "没有"}:
@@ -150,7 +150,9 @@ def _split_classifier(tree: Tree, word: Word) -> None:
         return
     first, unit = found.groups()
     is_number = first not in "这那哪每该此各"
-    if unit in closed.CLASSIFIERS and word.form != "各种" or unit in closed.DATE_UNITS and first.isdigit():
+    if (unit in closed.CLASSIFIERS and word.form != "各种") or (
+        unit in closed.DATE_UNITS and first.isdigit()
+    ):
         if word.label in ("det", "nummod"):
             word.label = "clf"
         word.form, word.upos = unit, "NOUN"

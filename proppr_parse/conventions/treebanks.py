@@ -27,13 +27,10 @@ class Treebank:
     left_out: frozenset[int] = frozenset()
 
 
-_REPEATS_OF_GSDSIMP = frozenset(
-    map(
-        int,
-        "38 435 529 757 764 868 962 1002 1011 1245 1287 1985 2399 2400 2544 2627 2635 2636 2646 2768 "
-        "2916 2962 3094 3161 3291 3298 3299 3470 3480 3488 3662 3781 3886 3899".split(),
-    )
-)
+_REPEATS_OF_GSDSIMP = frozenset((
+    38, 435, 529, 757, 764, 868, 962, 1002, 1011, 1245, 1287, 1985, 2399, 2400, 2544, 2627, 2635,
+    2636, 2646, 2768, 2916, 2962, 3094, 3161, 3291, 3298, 3299, 3470, 3480, 3488, 3662, 3781, 3886, 3899,
+))  # fmt: skip
 """The 2016 training trees, counting from 1, that repeat one of GSDSimp's dev or test file, or nearly so:
 most differ from it in their numbers alone."""
 
