@@ -43,6 +43,8 @@ MODULES = {
     "parser.decoders": "trees.decoders",
     "parser.trees": "trees.arcs",
     "resources": "support.resources",
+    "sentiment.batches": "encoders.batches",
+    "sentiment.machine": "encoders.device",
     "studio.ablation": "measure.ablation",
     "studio.arc_kinds": "measure.comparison",
     "studio.comparison": "measure.comparison",
@@ -71,6 +73,8 @@ MODULES = {
 
 # For each module, by its path today: the names that it has lost, and where each is now.
 NAMES = {
+    "neural.learner": {"Example": "neural.learner:WindowTree", "Learner": "neural.learner:ArcLearner"},
+    "sentiment.pretrained": {"read_pretrained": "encoders.hub:read_pretrained"},
     "neural.scorer": {"Scorer": "neural.scorer:FrozenScorer"},
     "parser.training": {"Lesson": "parser.training:PassInput", "lessons": "parser.training:pass_inputs"},
     "batch.results": {"Result": "batch.results:ChunkBytes"},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,9 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
+from tokenizers import Tokenizer
+
+from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +47,33 @@ def load_pretrained(name: str) -> tuple[Any, Any, set[str]]:
             return _read(str(Path(config).parent), local=True)
     log.info("Downloading %s from huggingface.co, once", name)
     return _read(name, local=False)
+
+
+def read_pretrained(name: str) -> tuple[str, Any]:
+    """The tokenizer, as JSON, and the model of a folder or of huggingface.co."""
+    try:
+        tokenizer, model, _ = load_pretrained(name)
+        subwords = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    except Exception as error:  # each file format and architecture fails in its own way
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"cannot use {name}: it is no file, and no encoder in a folder or on huggingface.co ({cause})"
+        ) from error
+    subwords.no_padding()
+    subwords.no_truncation()
+    return subwords.to_str(), model
+
+
+def config_of(model: Any) -> dict[str, Any]:
+    return json.loads(model.config.to_json_string(use_diff=False)) | {"_name_or_path": ""}
+
+
+@quiet()
+def untrained_model(config: dict[str, Any], attention: str | None = "eager") -> Any:
+    """With no `attention` named, it is the fastest that the architecture has."""
+    return transformers.AutoModel.from_config(
+        transformers.AutoConfig.for_model(**config), attn_implementation=attention, dtype=torch.float32
+    )
 
 
 def _read(name: str, local: bool) -> tuple[Any, Any, set[str]]:

@@ -24,15 +24,17 @@ def cut_windows(subwords: Sequence[int], room: int) -> list[range]:
     return windows
 
 
+def deepest_windows(windows: Sequence[range]) -> np.ndarray:
+    """For each word, the number of the first window that it lies deepest in."""
+    words = np.arange(windows[-1].stop)
+    return np.argmax([np.minimum(words - window.start, window.stop - 1 - words) for window in windows], 0)
+
+
 def join_windows(windows: Sequence[range], scores: Sequence[np.ndarray]) -> np.ndarray:
     """One matrix of words by heads. A word's row comes from the window that it is deepest in."""
-    words = windows[-1].stop
-    joined, deepest = np.full((words, words + 1), -np.inf), np.full(words, -1)
-    for window, rows in zip(windows, scores, strict=True):
-        for word, row in zip(window, rows, strict=True):
-            depth = min(word - window.start, window.stop - 1 - word)
-            if depth > deepest[word]:
-                deepest[word] = depth
-                joined[word] = -np.inf
-                joined[word, 0], joined[word, window.start + 1 : window.stop + 1] = row[0], row[1:]
+    joined = np.full((windows[-1].stop, windows[-1].stop + 1), -np.inf)
+    for word, number in enumerate(deepest_windows(windows).tolist()):
+        window = windows[number]
+        row = scores[number][word - window.start]
+        joined[word, 0], joined[word, window.start + 1 : window.stop + 1] = row[0], row[1:]
     return joined

@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from proppr_parse.encoders.device import best_device
 from proppr_parse.encoders.hub import load_pretrained
+from proppr_parse.encoders.subwords import averaging
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.encoders.windows import cut_windows
 from proppr_parse.support.errors import InputError
@@ -39,7 +41,7 @@ class Encoder:
         try:
             self._tokenizer, model, missing = load_pretrained(self.name)
             self.fingerprint = _fingerprint(self._tokenizer, model, missing)
-            self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+            self._device = best_device()
             self._model = (model.get_encoder() if model.config.is_encoder_decoder else model).to(self._device)
             self._opening, self._closing, self._unknown = _special_subwords(self._tokenizer)
             # RoBERTa's first two positions are not usable.
@@ -78,9 +80,9 @@ class Encoder:
             output_hidden_states=True,
             output_attentions=True,
         )
-        sizes = torch.tensor([*map(len, places), len(self._closing)])
-        members = torch.eye(len(sizes)).repeat_interleave(sizes, dim=1)[:-1].to(self._device)
-        means = members / members.sum(1, keepdim=True)
+        owners = [number for number, place in enumerate(places) for _ in place] + [-1] * len(self._closing)
+        means = averaging(torch.tensor(owners, device=self._device), len(places))
+        members = (means > 0).float()
 
         # Syntax is clearest in the middle layers; the last ones serve the pretraining task.
         depth = len(output.hidden_states) - 1

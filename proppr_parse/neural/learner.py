@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from proppr_parse.encoders.batches import batches_by_size
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.neural.network import ArcNetwork, Window, padded
 from proppr_parse.trees.marginals import head_probabilities
@@ -18,7 +19,7 @@ _MARGIN = 1.0
 _WARM_UP = 0.06
 
 
-class Example(NamedTuple):
+class WindowTree(NamedTuple):
     """`heads` are places in the window, with -1 for a head outside it."""
 
     window: Window
@@ -26,7 +27,7 @@ class Example(NamedTuple):
     is_projective_tree: bool
 
 
-class Learner:
+class ArcLearner:
     def __init__(self, network: ArcNetwork, seed: int) -> None:
         self.network = network
         self._random = np.random.default_rng(seed)
@@ -34,25 +35,18 @@ class Learner:
             network.parameters(), betas=(0.9, 0.95), weight_decay=_DECAY, fused=True
         )
 
-    def run_epoch(self, examples: Sequence[Example], epoch: int, epochs: int, rate: float) -> None:
+    def run_epoch(self, examples: Sequence[WindowTree], epoch: int, epochs: int, rate: float) -> None:
         """Over the epochs, which count from 0, the step size climbs quickly to `rate` and falls to 0."""
-        batches = self._batches(examples)
+        batches = batches_by_size([len(each.heads) for each in examples], _BATCH, self._random, jitter=0.15)
         self.network.train()
         with one_thread():
             for number, batch in enumerate(batches):
                 done = (epoch + (number + 0.5) / len(batches)) / epochs
                 self._optimizer.param_groups[0]["lr"] = rate * min(done / _WARM_UP, 1 - done)
-                self._step(batch)
+                self._step([examples[index] for index in batch])
         self.network.eval()
 
-    def _batches(self, examples: Sequence[Example]) -> list[list[Example]]:
-        """Of about equal length, since padding costs time by its square."""
-        lengths = [len(example.heads) for example in examples]
-        order = np.argsort(lengths * self._random.uniform(0.85, 1.15, len(examples)))
-        starts = self._random.permutation(range(0, len(order), _BATCH))
-        return [[examples[number] for number in order[start : start + _BATCH]] for start in starts]
-
-    def _step(self, batch: list[Example]) -> None:
+    def _step(self, batch: list[WindowTree]) -> None:
         scores = self.network(padded([example.window for example in batch]))
         gradients = np.zeros(scores.shape, np.float32)
         for example, own, gradient in zip(batch, scores.detach().numpy(), gradients, strict=True):
@@ -64,7 +58,7 @@ class Learner:
         self._optimizer.step()
 
 
-def _gradient(scores: np.ndarray, example: Example) -> np.ndarray:
+def _gradient(scores: np.ndarray, example: WindowTree) -> np.ndarray:
     """Of the negative log probability of the right heads, which must win by a margin."""
     inside = example.heads >= 0
     right = np.flatnonzero(inside), example.heads[inside]

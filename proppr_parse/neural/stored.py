@@ -9,8 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from proppr_parse.encoders import require_extra
-from proppr_parse.parser.scorer import Corpus, Reading, Report, Scorer, Trained
-from proppr_parse.parser.settings import Settings
+from proppr_parse.parser.scorer import Scorer
 from proppr_parse.support.errors import ModelError
 
 # Raise this when the encoding or the network changes: older weights would then mean something else.
@@ -35,14 +34,6 @@ class StoredScorer:
         from proppr_parse.neural.scorer import FrozenScorer
 
         return FrozenScorer.load(self)
-
-    @classmethod
-    def train(cls, corpus: Corpus, settings: Settings, jobs: int | None, report: Report) -> Trained:
-        require_extra()
-        from proppr_parse.neural.training import train_scorer
-
-        stored, arcs = train_scorer(corpus.train, corpus.dev, settings, corpus.projective, jobs, report)
-        return Trained(stored, [Reading.of_arcs(own) for own in arcs])
 
     def header(self) -> dict[str, Any]:
         return {"format": FORMAT_VERSION, **vars(self), "networks": len(self.networks)}

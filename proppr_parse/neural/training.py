@@ -13,11 +13,11 @@ import torch
 from proppr_parse.neural.cache import Arrays, cached_as
 from proppr_parse.neural.cached_arrays import read_arcs, read_encodings
 from proppr_parse.neural.encoder import Encoder, Encoding
-from proppr_parse.neural.learner import Example, Learner
+from proppr_parse.neural.learner import ArcLearner, WindowTree
 from proppr_parse.neural.network import ArcNetwork, Window, windows_of
 from proppr_parse.neural.scorer import FrozenScorer, likely_arcs, tags_of
 from proppr_parse.neural.stored import StoredScorer
-from proppr_parse.parser.scorer import Report
+from proppr_parse.parser.scorer import Corpus, Reading, Report, Trained
 from proppr_parse.parser.settings import Settings
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.support.threads import ordered_map, thread_count
@@ -34,6 +34,11 @@ class TrainedScorer(NamedTuple):
 
     stored: StoredScorer
     arcs: list[Arcs]
+
+
+def train_frozen(corpus: Corpus, settings: Settings, jobs: int | None, report: Report) -> Trained:
+    stored, arcs = train_scorer(corpus.train, corpus.dev, settings, corpus.projective, jobs, report)
+    return Trained(stored, [Reading.of_arcs(own) for own in arcs])
 
 
 def train_scorer(
@@ -114,18 +119,23 @@ class _Training:
         stored = StoredScorer("", self.encoder.fingerprint, tags, self.projective, networks)
         return {"header": np.array(json.dumps(stored.header())), **stored.arrays(), **_joined(held_out)}
 
-    def _learners(self, count: int, tags: int, windows: list[Window]) -> list[Learner]:
+    def _learners(self, count: int, tags: int, windows: list[Window]) -> list[ArcLearner]:
         vectors = np.concatenate([window.encoding.vectors for window in windows], dtype=np.float32)
         mean, spread = torch.from_numpy(vectors.mean(0)), torch.from_numpy(vectors.std(0) + 1e-3)
         learners = []
         for seed in np.random.SeedSequence(self.settings.learning.seed).generate_state(count).tolist():
             network = ArcNetwork(self.encoder.width, self.encoder.attention_heads, tags, seed)
             network.mean, network.spread = mean, spread
-            learners.append(Learner(network, seed))
+            learners.append(ArcLearner(network, seed))
         return learners
 
     def _run_epochs(
-        self, task: str, learners: list[Learner], examples: list[list[Example]], epochs: int, rate: float
+        self,
+        task: str,
+        learners: list[ArcLearner],
+        examples: list[list[WindowTree]],
+        epochs: int,
+        rate: float,
     ) -> None:
         def work(turn: tuple[int, int]) -> None:
             fold, epoch = turn
@@ -136,14 +146,14 @@ class _Training:
             for done, _ in enumerate(ordered_map(work, turns, self.threads), 1):
                 self.report(task, epoch * len(turns) + done, epochs * len(turns))
 
-    def _example(self, window: Window, sentence: Sentence) -> Example:
+    def _example(self, window: Window, sentence: Sentence) -> WindowTree:
         words, all_heads = window.encoding.words, sentence.checked_heads()
         heads = [
             head - words.start if head - 1 in words else -1 if head else 0
             for head in all_heads[words.start : words.stop]
         ]
         is_tree = heads == all_heads and heads.count(0) == 1
-        return Example(window, np.array(heads), self.projective and is_tree and is_projective(heads))
+        return WindowTree(window, np.array(heads), self.projective and is_tree and is_projective(heads))
 
     def _score(self, sentences: Sequence[Sentence], scorer: FrozenScorer) -> Arrays:
         pairs = zip(self._encodings(sentences), map(self._tags, sentences), strict=True)

@@ -9,6 +9,7 @@ DECODERS = ("tree", "greedy")
 
 BATCH_SIZE = 8000  # characters or tokens
 ENCODER_BATCH_SIZE = 400  # an encoder is slow, so even a short file is worth sharing out
+TUNED_BATCH_SIZE = 4000  # enough to find sentences of about one length
 
 
 def check_options(decoder: str, top_heads: int, roots: str | None) -> None:

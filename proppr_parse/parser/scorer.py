@@ -8,16 +8,18 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from proppr_parse.encoders import require_extra
 from proppr_parse.parser.settings import FROM_SCRATCH, Settings
 from proppr_parse.support.errors import ModelError
 from proppr_parse.trees.arcs import Arcs
 from proppr_parse.trees.sentence import Sentence
 
-# The class that holds each kind's weights. It is imported only when a model or a setting asks for it.
+# For each kind of scorer, the class of its weights and the function that trains them. Each is imported
+# only when a model or a setting asks for it.
 _KINDS = {
-    "frozen": "proppr_parse.neural.stored:StoredScorer",
-    "tuned": "proppr_parse.neural.tuned_weights:TunedWeights",
-    "distilled": "proppr_parse.distilled.weights:DistilledWeights",
+    "frozen": ("neural.stored:StoredScorer", "neural.training:train_frozen"),
+    "tuned": ("neural.tuned_weights:TunedWeights", "neural.tuning:train_tuned"),
+    "distilled": ("distilled.scorer:DistilledWeights", "neural.recurrent:train_distilled"),
 }
 
 # Takes a task, the steps that are done, and the steps in all.
@@ -68,7 +70,7 @@ class Corpus(NamedTuple):
 
 
 class ScorerWeights(Protocol):
-    """A scorer as plain data, for the model file. Only `load` and `train` may need PyTorch."""
+    """A scorer as plain data, for the model file. Only `load` may need PyTorch."""
 
     @property
     def labels(self) -> tuple[str, ...]: ...
@@ -86,9 +88,6 @@ class ScorerWeights(Protocol):
     @classmethod
     def read(cls, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> ScorerWeights: ...
 
-    @classmethod
-    def train(cls, corpus: Corpus, settings: Settings, jobs: int | None, report: Report) -> Trained: ...
-
 
 class Trained(NamedTuple):
     """`readings` are of each training tree, then each dev tree, made before the scorer had seen it.
@@ -104,7 +103,7 @@ def read_scorer(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> 
     kind = header.get("kind", "frozen")
     if kind not in _KINDS:
         raise ModelError("the model's arc scorer is from another release of proppr-parse; upgrade it")
-    weights: type[ScorerWeights] = resolve_name(_KINDS[kind])
+    weights: type[ScorerWeights] = resolve_name(f"proppr_parse.{_KINDS[kind][0]}")
     return weights.read(header, arrays)
 
 
@@ -112,5 +111,6 @@ def train_scorer(corpus: Corpus, settings: Settings, jobs: int | None, report: R
     kind = (
         "distilled" if settings.encoder == FROM_SCRATCH else "tuned" if settings.encoder_layers else "frozen"
     )
-    weights: type[ScorerWeights] = resolve_name(_KINDS[kind])
-    return weights.train(corpus, settings, jobs, report)
+    require_extra()
+    train: Callable[..., Trained] = resolve_name(f"proppr_parse.{_KINDS[kind][1]}")
+    return train(corpus, settings, jobs, report)

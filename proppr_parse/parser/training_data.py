@@ -12,6 +12,7 @@ import numpy as np
 from proppr_parse import __version__
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import find_dataset, installed_split
+from proppr_parse.parser import ud_trees
 from proppr_parse.parser.settings import Settings
 from proppr_parse.support import resources
 from proppr_parse.support.cache import Value, cached_value
@@ -41,6 +42,11 @@ def choose_treebank(
     train: Sequence[FilePath], dev: FilePath | None, settings: Settings, encoding: str | None = None
 ) -> Treebank:
     """The given files; else the installed data set that the settings name; else the starter."""
+    if not train and settings.treebank == ud_trees.NAME:
+        trees, dev_trees = ud_trees.ud_trees()
+        if settings.scorer == ud_trees.NAME and not settings.encoder and not ud_trees.missing_treebanks():
+            trees = hold_out(trees)[1]  # the only ones that the shipped scorer has not seen
+        return Treebank(trees, dev_trees if dev is None else _read(dev, settings, encoding))
     if not train:
         name = find_dataset(settings.treebank).name
         if installed := installed_split(name, "train"):

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
+from proppr_parse.encoders.device import best_device, seeded
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.parser.loading import parser_of
 from proppr_parse.parser.model import model_from_bytes
@@ -16,7 +17,6 @@ from proppr_parse.sentiment.archive import Archive, blaming, read_archive, write
 from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.examples import Example, make_examples, report_changes
 from proppr_parse.sentiment.inference import Prediction, infer, score_predictions
-from proppr_parse.sentiment.machine import best_device, seeded
 from proppr_parse.sentiment.network import Encoder, Network
 from proppr_parse.sentiment.readers import Items, given_items, labelled_items
 from proppr_parse.sentiment.scores import Scores

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from proppr_parse.sentiment.batches import batches_by_size
+from proppr_parse.encoders.batches import batches_by_size
 from proppr_parse.sentiment.examples import Example
 from proppr_parse.sentiment.items import POLARITIES
 from proppr_parse.sentiment.network import Input, Network

@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from proppr_parse.encoders.batches import batches_by_size
 from proppr_parse.sentiment.adversary import backpropagate
-from proppr_parse.sentiment.batches import batches_by_size
 from proppr_parse.sentiment.checkpoint import read_checkpoint, write_checkpoint
 from proppr_parse.sentiment.inference import infer, score_predictions
 from proppr_parse.sentiment.items import POLARITIES

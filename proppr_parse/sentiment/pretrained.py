@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
-import transformers
 from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from proppr_parse.encoders.hub import load_pretrained, quiet
-from proppr_parse.sentiment.batches import batches_by_size
+from proppr_parse.encoders import hub
+from proppr_parse.encoders.batches import batches_by_size
+from proppr_parse.encoders.device import has_bfloat16
+from proppr_parse.encoders.subwords import averaging
 from proppr_parse.sentiment.examples import Example
-from proppr_parse.sentiment.machine import has_bfloat16
 from proppr_parse.sentiment.network import Encoder, Input
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.vectors import plain_word
@@ -40,27 +39,9 @@ class _Reading(NamedTuple):
     words: Tensor  # the word of the post that each subword belongs to, or -1
 
 
-def read_pretrained(name: str) -> tuple[str, Any]:
-    """The tokenizer, as JSON, and the model of a folder or of huggingface.co."""
-    try:
-        tokenizer, model, _ = load_pretrained(name)
-        subwords = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    except Exception as error:  # each file format and architecture fails in its own way
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"cannot use {name}: it is no file, and no encoder in a folder or on huggingface.co ({cause})"
-        ) from error
-    subwords.no_padding()
-    subwords.no_truncation()
-    return subwords.to_str(), model
-
-
 def untrained_model(config: dict[str, Any]) -> Any:
     _require_supported(config["model_type"])
-    with quiet():
-        return transformers.AutoModel.from_config(
-            transformers.AutoConfig.for_model(**config), attn_implementation="eager", dtype=torch.float32
-        )
+    return hub.untrained_model(config)
 
 
 def _require_supported(kind: str) -> None:
@@ -76,7 +57,7 @@ class Pretrained(Encoder):
         _require_supported(model.config.model_type)
         self._tokenizer_json, self._tokenizer = tokenizer, Tokenizer.from_str(tokenizer)
         self._tokenizer.encode_special_tokens = True  # a post that says [SEP] is only text
-        self._config = json.loads(model.config.to_json_string(use_diff=False)) | {"_name_or_path": ""}
+        self._config = hub.config_of(model)
         self._room = model.config.max_position_embeddings - 2  # RoBERTa's first two are not usable
         self._has_segments = getattr(model.config, "type_vocab_size", 0) > 1
 
@@ -137,7 +118,5 @@ class Pretrained(Encoder):
         with torch.autocast(device.type, torch.bfloat16, enabled=self.training and has_bfloat16(device)):
             for layer in self.tuned:
                 states = layer(states, padding)
-        states = states.float()
-        places = torch.arange(max(len(each.example.words) for each in inputs), device=device)
-        members = (words[:, None, :] == places[:, None]).to(states.dtype)
-        return self.projection(members @ states / members.sum(-1, keepdim=True).clamp_min(1))
+        means = averaging(words, max(len(each.example.words) for each in inputs))
+        return self.projection(means @ states.float())

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from proppr_parse.encoders.device import best_device, seeded
 from proppr_parse.encoders.threads import torch_threads
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.bilstm import BiLstm, learned_vocabulary
 from proppr_parse.sentiment.classifier import Classifier
 from proppr_parse.sentiment.examples import Example, report_changes
 from proppr_parse.sentiment.learning import Learner, Watcher, best_epoch
-from proppr_parse.sentiment.machine import best_device, seeded
 from proppr_parse.sentiment.network import Encoder, Input, Network
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.vectors import StaticVectors
@@ -31,7 +31,8 @@ def new_network(train: Sequence[Example], settings: Settings, vectors: StaticVec
     encoder: Encoder
     with seeded(settings.seed):
         if settings.pretrained:
-            from proppr_parse.sentiment.pretrained import Pretrained, read_pretrained
+            from proppr_parse.encoders.hub import read_pretrained
+            from proppr_parse.sentiment.pretrained import Pretrained
 
             encoder = Pretrained(*read_pretrained(settings.encoder), settings)
         else:

@@ -67,7 +67,7 @@ def names_an_encoder(source: FilePath) -> bool:
 def load_vectors(source: FilePath, words: Collection[str], most_others: int) -> StaticVectors:
     """Of a file, keep the vectors of `words` and the first `most_others`, for words that are met later."""
     if names_an_encoder(source):
-        from proppr_parse.sentiment.pretrained import read_pretrained
+        from proppr_parse.encoders.hub import read_pretrained
 
         tokenizer, model = read_pretrained(os.fspath(source))
         table = model.get_input_embeddings().weight.detach().numpy()

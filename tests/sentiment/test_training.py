@@ -11,10 +11,10 @@ import torch
 
 import proppr_parse as pp
 from proppr_parse import sentiment
+from proppr_parse.encoders.device import seeded
 from proppr_parse.sentiment.classifier import read_classifier
 from proppr_parse.sentiment.items import item_from
 from proppr_parse.sentiment.learning import Epoch, Learner, best_epoch
-from proppr_parse.sentiment.machine import seeded
 from proppr_parse.sentiment.settings import settings_for
 from proppr_parse.sentiment.training import new_network
 from proppr_parse.support.errors import ModelError

@@ -16,9 +16,13 @@ def has_bfloat16(device: torch.device) -> bool:
     """Only hardware counts: emulated bfloat16 is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    return cpu_has("avx512_bf16")
+
+
+def cpu_has(instructions: str) -> bool:
     if not hasattr(torch.cpu, "get_capabilities"):  # older releases cannot tell
         return False
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return bool(torch.cpu.get_capabilities().get(instructions))
 
 
 @contextmanager
