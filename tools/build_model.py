@@ -1,26 +1,126 @@
-"""Trains the shipped model: rules/full.ppr on the Weibo treebank, with its epoch chosen on dev."""
+"""Builds a shipped model: python tools/build_model.py weibo|ud --posts FILE... --work FOLDER
+
+A tuned BERT learns from the gold trees and parses the posts, and the shipped model learns from its trees.
+Each step leaves a file in the folder and is passed over if that is there, so the command can be run again
+to resume. The teacher and the small scorer want a GPU; docs/results.md gives the costs.
+"""
 
 from __future__ import annotations
 
+import argparse
+import logging
+import subprocess
 import sys
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from post_like import post_like
 
 import proppr_parse
+from proppr_parse.conventions import train_and_dev
 from proppr_parse.corpus.datasets import installed_split
-from proppr_parse.parser.model import SHIPPED
+from proppr_parse.parser.training_data import hold_out
+from proppr_parse.parser.ud_trees import missing_treebanks, ud_trees
 from proppr_parse.support import resources
+from proppr_parse.support.files import atomic_output
+from proppr_parse.trees.sentence import Sentence
 
-LARGEST_BYTES = 10_000_000
+LARGEST_BYTES = {"weibo": 12_000_000, "ud": 20_000_000}
+STARTER_REPEATS = 4  # the only gold trees of posts
 
 
-def main() -> None:
+class Build:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.name, self.posts, self.encoder = args.name, args.posts, args.encoder
+        self.folder, self.jobs, self.last_step = args.work, args.jobs, args.until
+
+    def step(self, name: str, make: Callable[[Path], object]) -> Path:
+        path = self.folder / f"{self.name}-{name}"
+        if not path.exists():
+            print(f"Making {path}", file=sys.stderr)
+            make(path)
+        if name.partition(".")[0] == self.last_step:
+            sys.exit()
+        return path
+
+    def trees(self, name: str, trees: Iterable[Sentence]) -> Path:
+        def write(path: Path) -> None:
+            with atomic_output(path) as stream:
+                stream.writelines(tree.to_conllu() for tree in trees)
+
+        return self.step(f"{name}.conllu", write)
+
+    def trained(self, name: str, rules: str, *files: object, **settings: object) -> Path:
+        def train(path: Path) -> None:
+            proppr_parse.train(resources.RULES / rules, *files, jobs=self.jobs, **settings).save(path)
+
+        return self.step(f"{name}.model", train)
+
+    def silver(self, teacher: Path) -> Path:
+        command = [sys.executable, "-m", "proppr_parse", "parse", *self.posts, "-m", teacher]
+        jobs = ["--jobs", str(self.jobs)] if self.jobs else []
+        return self.step(
+            "silver.conllu.gz", lambda path: subprocess.run([*command, *jobs, "-o", path], check=True)
+        )
+
+
+def weibo_model(build: Build) -> Path:
     train, dev = (installed_split("weibo", split) for split in ("train", "dev"))
     if train is None:
         sys.exit("The Weibo treebank is not installed; run: proppr-parse data fetch weibo")
-    model = proppr_parse.train(resources.RULES / "full.ppr", train, dev).model
-    if len(model.content) > LARGEST_BYTES:
-        sys.exit(f"The model has {len(model.content):,} bytes, which is too many to ship; raise `prune`")
-    model.save(SHIPPED)
-    print(f"{SHIPPED}: {len(model.content):,} bytes, dev UAS {model.training['edge']['dev']:.2f}")
+    tuning = {"encoder": build.encoder, "encoder_layers": 12, "encoder_epochs": 25}
+    silver = build.silver(build.trained("teacher", "neural.ppr", train, dev, **tuning))
+    return build.trained("student", "full.ppr", train, dev, silver=[silver])
+
+
+def ud_model(build: Build) -> Path:
+    if missing := missing_treebanks():
+        sys.exit(f"{missing[0]} is not installed; run: proppr-parse data fetch {missing[0]}")
+    gold, dev_trees = ud_trees()
+    dev = build.trees("dev", dev_trees)
+    train, variants = _with_variants(build, "teacher", gold)
+    teacher = build.trained("teacher", "ud.ppr", train, dev, silver=[variants], encoder=build.encoder)
+    silver = build.silver(teacher)
+
+    # The rules must learn from trees that the scorer has not seen.
+    seen, unseen = hold_out(gold)
+    train, variants = _with_variants(build, "scorer", seen)
+    learning = {"encoder": "bilstm", "encoder_epochs": 12}
+    scorer = build.trained("scorer", "ud.ppr", train, dev, silver=[silver, *[variants] * 2], **learning)
+    return build.trained("student", "ud.ppr", build.trees("rules", unseen), dev, scorer=scorer)
+
+
+def _with_variants(build: Build, name: str, gold: list[Sentence]) -> tuple[Path, Path]:
+    """The gold trees, and variants: like posts, and in GSD's own cuts, in which users may give words."""
+    ids = {tree.id for tree in gold}
+    own_cuts = [
+        tree for tree in train_and_dev(recut=False)[0] if tree.id in ids and tree.id.startswith("GSD")
+    ]
+    starter = [tree for tree in gold if tree.id.startswith("starter")]
+    posts = [replace(tree, id=str(number)) for number, tree in enumerate(post_like(gold), 1)]
+    train = build.trees(f"{name}-gold", gold + starter * (STARTER_REPEATS - 1))
+    return train, build.trees(f"{name}-variants", own_cuts + posts)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    options.add_argument("name", choices=LARGEST_BYTES)
+    options.add_argument("--posts", nargs="+", required=True, help="unlabelled posts, as `parse` takes them")
+    options.add_argument("--work", type=Path, required=True, help="a folder for the steps' files")
+    options.add_argument("--encoder", default="google-bert/bert-base-chinese")
+    options.add_argument(
+        "--until", choices=["teacher", "silver", "scorer", "student"], help="stop after this"
+    )
+    options.add_argument("--jobs", type=int)
+    args = options.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
+    args.work.mkdir(parents=True, exist_ok=True)
+    content = {"weibo": weibo_model, "ud": ud_model}[args.name](Build(args)).read_bytes()
+    if len(content) > LARGEST_BYTES[args.name]:
+        sys.exit(f"The model has {len(content):,} bytes, which is too many to ship")
+    resources.MODELS[args.name].write_bytes(content)
+    print(f"{resources.MODELS[args.name]}: {len(content):,} bytes")
 
 
 if __name__ == "__main__":
