@@ -16,7 +16,7 @@ ANALYSES = {
     "emoji": {("SYM", "discourse")},
     "kaomoji": {("SYM", "discourse")},
     "url": {("SYM", "parataxis"), ("SYM", "obj")},
-    "repost": {("SYM", "vocative"), ("SYM", "parataxis")},
+    "repost": {("SYM", "vocative"), ("SYM", "parataxis"), ("SYM", "root")},
     "topic": {("PUNCT", "punct")},
     "punct": {("PUNCT", "punct")},
 }
@@ -27,8 +27,8 @@ def trees():
     return list(read_treebank(STARTER))
 
 
-def test_holds_at_least_450_distinct_posts_numbered_in_order(trees):
-    assert len({tree.text for tree in trees}) == len(trees) >= 450
+def test_holds_at_least_750_distinct_posts_numbered_in_order(trees):
+    assert len({tree.text for tree in trees}) == len(trees) >= 750
     assert [tree.id for tree in trees] == [f"starter-ud-{n:03}" for n in range(1, len(trees) + 1)]
 
 
@@ -36,13 +36,10 @@ def test_every_tree_is_projective(trees):
     assert [tree.id for tree in trees if not is_projective(tree.checked_heads())] == []
 
 
-def test_passes_the_validator_but_for_demonstratives_under_classifiers():
-    validator = [sys.executable, "-m", "udtools.cli", "--lang", "zh", "--level", "3", "--max-err", "0"]
-    report = subprocess.run([*validator, STARTER], capture_output=True, encoding="utf-8").stderr
-    complaints = [line for line in report.splitlines() if line.startswith("[")]
-    # GSDSimp hangs 这 on 个 in 这个人, which the validator refuses.
-    inherited = [line for line in complaints if "leaf-clf" in line and line.endswith(":det)")]
-    assert inherited and complaints == inherited
+def test_passes_the_official_validator_at_level_3():
+    validator = [sys.executable, "-m", "udtools.cli", "--lang", "zh", "--level", "3", STARTER]
+    report = subprocess.run(validator, capture_output=True, encoding="utf-8").stderr
+    assert "*** PASSED ***" in report, report[:2000]
 
 
 def test_the_scanners_special_tokens_are_whole_and_analysed_alike(trees):
