@@ -78,6 +78,16 @@ def uncoordinate_clauses(tree: Tree) -> None:
             chain_verbs(tree, head, word)
 
 
+def adverbial_clauses(tree: Tree) -> None:
+    """GSDSimp has 如果 as `case`, and its clause as a complement. Here they are `mark` and `advcl`."""
+    for word, clause in tree.arcs("case", "mark"):
+        if word.form in closed.SUBORDINATORS and word.precedes_head and word.upos != "VERB":
+            if clause.label in ("ccomp", "xcomp") and clause.precedes_head:
+                clause.label = "advcl"
+            if clause.label == "advcl" or tree.is_predicate(clause):
+                word.upos, word.label = "SCONJ", "mark"
+
+
 def flatten_parataxis(tree: Tree) -> None:
     for word, head in tree.arcs("parataxis"):
         if head.label == "parataxis" and not word.precedes_head and not head.precedes_head:

@@ -12,9 +12,8 @@ LINKERS = words(
 """GSDSimp has these as SCONJ and `mark`, adverbs among them."""
 SUBORDINATORS = words(
     "如果 若 若是 要是 假如 因为 因 由于 虽然 虽 尽管 即使 就算 哪怕 为了 只要 只有 除非 既然 无论 不论 不管 "
-    "一旦 不仅 不但 不光 要不是 当 每当 在 为 通过 自从 直到"
+    "一旦 不仅 不但 不光 要不是 当 每当 自从 直到 纵使 虽则 不单"
 )
-"""GSDSimp has these as ADP and `case`, even before a clause."""
 COORDINATORS = words("和 跟 与 及 以及 或 或者 或是 还是 要么 至 到 、")
 LOCALISERS = words("上 下 里 中 内 外 前 后 以前 以后 之前 之后 之间 以内 以外 之外 以来 时")
 TIME_NOUNS = words(

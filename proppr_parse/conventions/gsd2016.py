@@ -32,7 +32,6 @@ def convert(tree: Tree) -> None:
     _modifiers(tree)
     _patients(tree)
     phrases.classifiers_under_numerals(tree)
-    phrases.demonstratives_under_classifiers(tree)
     _conjunctions(tree)
     _names(tree)
     _appositions(tree)

@@ -64,7 +64,6 @@ def _convert_common(tree: Tree) -> None:
             word.label = "ccomp"
         elif word.form == "请" and word.precedes_head and head.upos == "VERB":
             clauses.promote_to_verb(tree, word)
-    phrases.demonstratives_under_classifiers(tree)
     phrases.label_modifiers_with_de(tree)
     clauses.complements_with_de(tree)
     clauses.causee_as_subject(tree)

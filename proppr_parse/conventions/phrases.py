@@ -24,18 +24,25 @@ def classifiers_under_numerals(tree: Tree) -> None:
                 word.label = "nmod" if head.upos in NOMINAL else word.label
 
 
-def demonstratives_under_classifiers(tree: Tree) -> None:
-    """In 这个人, the classifier depends on the noun and takes the demonstrative."""
-    for word, head in tree.arcs("clf", "nmod"):
-        if word.label == "clf" and head.upos in ("DET", "PRON") and head.place == word.place - 1:
+def classifiers_under_determiners(tree: Tree) -> None:
+    """In 这个人, 这 modifies the noun and takes the classifier. With no noun, the classifier is the head."""
+    for word, head in tree.arcs("clf"):
+        if head.upos in ("DET", "PRON") and tree.before(word) is head:
             head.upos = "DET"
-            tree.move_children(head, word)
-            tree.promote(word, "det")
-            word.label = "clf" if word.label == "det" else word.label
-        elif word.label == "clf" and head.upos == "VERB":
+            if head.label not in ("det", "nmod"):
+                tree.move_children(head, word)
+                tree.promote(word, "det")
+            elif not tree.children(head, "case"):
+                head.label = "det"
+    for word, head in tree.arcs("clf", "nmod"):
+        quantifiers = tree.children(word, "det", "nummod")
+        is_bare = word.form in closed.CLASSIFIERS and [c.label for c in tree.children(word)] == ["det"]
+        if head.upos == "VERB" and word.label == "clf":
             word.label = "obl"
-        elif word.xpos == "NNB" and [child.label for child in tree.children(word)] == ["det"]:
-            word.label = "clf" if head.upos == "NOUN" else word.label
+        elif quantifiers and word.precedes_head and (word.label == "clf" or is_bare):
+            for child in tree.children(word):
+                child.head = head
+            word.attach(quantifiers[-1], "clf")
 
 
 def dissolve_prepositional_modifiers(tree: Tree) -> None:
@@ -104,10 +111,10 @@ def _is_bare(tree: Tree, word: Word) -> bool:
 def _label_connective(tree: Tree, word: Word, head: Word) -> None:
     if word.label == "cc" and word.form in closed.COORDINATORS:
         word.upos = "CCONJ"
-    elif word.form in closed.SUBORDINATORS and word.upos != "VERB" and word.label != "advmod":
+    elif word.form in closed.SUBORDINATORS and word.label == "cc":
+        word.label = "mark"
+    elif word.form in ("在", "为", "通过") and word.label == "mark":
         word.upos, word.label = "ADP", "case"
-        if head.label in ("advcl", "dep") and head.precedes_head:
-            head.label = "ccomp" if tree.subjects(head) else "xcomp"
     elif word.form in closed.LINKERS and not (word.label == "cc" and head.label == "conj"):
         # 就 or 才 before a number means "only".
         following = tree.after(word)

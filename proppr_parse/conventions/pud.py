@@ -21,7 +21,6 @@ def convert(tree: Tree) -> None:
     clauses.first_clause_as_root(tree)
     phrases.dissolve_prepositional_modifiers(tree)
     phrases.classifiers_under_numerals(tree)
-    phrases.demonstratives_under_classifiers(tree)
     clauses.complements_with_de(tree)
     for word, _ in tree.arcs("case", "flat"):
         if word.form == "等":

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from proppr_parse.conventions import gsd2016, learners, phrases, pud
+from proppr_parse.conventions import clauses, gsd2016, learners, phrases, pud
 from proppr_parse.conventions.punctuation import attach_punctuation
 from proppr_parse.conventions.recutting import recut as recut_words
 from proppr_parse.conventions.tree import Tree
@@ -127,6 +127,8 @@ def _harmonise(tree: Tree) -> None:
 
 
 def _finish(tree: Tree) -> None:
+    phrases.classifiers_under_determiners(tree)
+    clauses.adverbial_clauses(tree)
     phrases.label_particles(tree)
     phrases.label_agents(tree)
     phrases.label_surplus_arguments(tree)
