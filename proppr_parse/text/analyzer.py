@@ -13,6 +13,7 @@ from proppr_parse.support.files import FilePath
 from proppr_parse.text.english_scanner import JOINTS, learn_joints
 from proppr_parse.text.kinds import KINDS, WORD_KINDS
 from proppr_parse.text.languages import CHINESE, ENGLISH, LANGUAGES, Language, language_of
+from proppr_parse.text.new_words import NewWordCutter
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.punctuation import annotated_kinds
 from proppr_parse.text.segmenter import Segmenter
@@ -20,7 +21,7 @@ from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names,
 from proppr_parse.text.tagger import Tagger
 from proppr_parse.text.tagsets import TAGS_OF_KIND, UPOS
 from proppr_parse.text.tokenizer import Cutter, tokenize, tokenize_english, training_runs
-from proppr_parse.text.user_words import UserWords, read_entries
+from proppr_parse.text.user_words import UserWords, read_word_list, source_name
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence, Token
 
@@ -47,6 +48,7 @@ class Analyzer:
     user_tags: Mapping[str, str] = field(default_factory=dict)
     cutter: Cutter | None = None
     """What cuts the words in place of the segmenter. It is no part of the analyzer's arrays."""
+    new_words: frozenset[str] = frozenset()
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], seed: int = 0) -> Analyzer:
@@ -60,20 +62,26 @@ class Analyzer:
 
     def with_user_words(self, source: FilePath | Iterable[str], encoding: str | None = None) -> Analyzer:
         """A copy that also keeps these words whole. `source` is a dictionary file or a list of lines."""
-        entries = read_entries(source, encoding)
-        tags, unknown = dict(self.user_tags), []
-        for entry in entries:
-            if entry.tag and (tag := self.tagger.nearest_tag(entry.tag)):
-                tags[normalize(entry.word)] = tag
-            elif entry.tag:
-                unknown.append(entry)
-        if unknown:
+        listed = read_word_list(source, encoding)
+        own_tags = [tag and self.tagger.nearest_tag(tag) for tag in listed.tags]
+        if unknown := [number for number, tag in enumerate(own_tags) if number and not tag]:
             log.warning(
                 "%s:%d: the tag %s is neither the model's nor jieba's; ignoring such tags (%d in all)",
-                *(unknown[0].file, unknown[0].line, unknown[0].tag, len(unknown)),
+                *(source_name(source), listed.first_lines[unknown[0]], listed.tags[unknown[0]]),
+                np.isin(listed.tag_numbers, unknown).sum(),
             )
-        words = UserWords([*self.user_words.words, *(entry.word for entry in entries)])
+        tags = dict(self.user_tags)
+        tagged = zip(listed.words, map(own_tags.__getitem__, listed.tag_numbers), strict=True)
+        tags.update((word, tag) for word, tag in tagged if tag)
+        words = UserWords([*self.user_words.words, *listed.words], normalised=True)
         return replace(self, user_words=words, user_tags=tags)
+
+    def with_new_words(self, source: FilePath | Iterable[str], encoding: str | None = None) -> Analyzer:
+        """A copy that keeps these Chinese words whole wherever that breaks no dictionary word.
+
+        Unlike user words, they are saved with the model. Their tags are not read.
+        """
+        return replace(self, new_words=self.new_words | frozenset(read_word_list(source, encoding).words))
 
     def tokenize(self, sentences: Iterable[Sentence]) -> None:
         """Replace each sentence's tokens with those of its text."""
@@ -82,7 +90,10 @@ class Analyzer:
             if self.tagger.language is ENGLISH:
                 tokenized = [tokenize_english(text, self.joined, self.user_words) for text in texts]
             else:
-                tokenized = tokenize(texts, self.cutter or self.segmenter, self.user_words)
+                cutter = self.cutter or self.segmenter
+                if self.new_words:
+                    cutter = NewWordCutter(cutter, self.new_words)
+                tokenized = tokenize(texts, cutter, self.user_words)
             for sentence, tokens in zip(batch, tokenized, strict=True):
                 sentence.tokens = tokens
 
@@ -108,6 +119,8 @@ class Analyzer:
         }
         if self.tagger.language is not CHINESE:
             header["language"] = pack_names([self.tagger.language.name, *sorted(self.joined)])
+        if self.new_words:
+            header["new_words"] = pack_names(sorted(self.new_words))
         return header | self.segmenter.to_arrays() | self.tagger.to_arrays()
 
     @classmethod
@@ -125,7 +138,10 @@ class Analyzer:
         if name not in LANGUAGES or not JOINTS.issuperset(joined):
             refuse("language", "names an unknown language or joint")
         tagger = Tagger.from_arrays(LANGUAGES[name], arrays)
-        return cls(Segmenter.from_arrays(arrays), tagger, parsed_kinds, frozenset(joined))
+        new_words = frozenset(checked_names(arrays, "new_words") if "new_words" in arrays else ())
+        return cls(
+            Segmenter.from_arrays(arrays), tagger, parsed_kinds, frozenset(joined), new_words=new_words
+        )
 
 
 def held_out_tags(sentences: Sequence[Sentence], folds: int = 5, seed: int = 0) -> list[list[str]]:

@@ -19,7 +19,7 @@ from proppr_parse.text.normalize import normalize
 
 log = logging.getLogger(__name__)
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _CHARACTERS = 0xA000
 _WORD = np.dtype([("key", "<i8"), ("count", "<i4"), ("tag", "<i4")])
 _CHARACTER = np.dtype([("places", "<f4", 4), ("first_tag", "<i4"), ("last_tag", "<i4")])
@@ -56,12 +56,17 @@ def tag_code(tag: str) -> int:
     return zlib.crc32(tag.encode()) >> 1
 
 
-@cache
-def load_dictionary() -> Dictionary:
+def dictionary_file() -> Path:
+    """jieba's own file: a word, its count and its tag on each line."""
     package = find_spec("jieba")
     if package is None or package.origin is None:
         raise ModuleNotFoundError("jieba is not installed", name="jieba")
-    source = Path(package.origin).with_name("dict.txt").read_bytes()
+    return Path(package.origin).with_name("dict.txt")
+
+
+@cache
+def load_dictionary() -> Dictionary:
+    source = dictionary_file().read_bytes()
     path = cache_folder() / f"jieba-{_CACHE_VERSION}-{zlib.crc32(source):08x}.bin"
     tables = _read_cache(path)
     if tables is None:

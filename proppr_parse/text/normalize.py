@@ -9,6 +9,10 @@ import opencc
 
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _PENN_MARKS = _BRACKETS | {"``": '"', "''": '"'}
+# OpenCC's releases disagree on these. They are fixed as in 1.4.2, so that a model parses alike on all.
+_DISPUTED = str.maketrans(
+    "劄幷扞拚搧擡牴甦甯礆箚舖袷谿貍逕遶坏陞𠼤𰻞", "札并捍拼扇抬抵甦甯礆札铺夹溪狸径绕坏升𫪄𰻝"
+)
 
 
 def normalize(form: str) -> str:
@@ -33,7 +37,9 @@ class _PlainCharacters(dict[int, str]):
         character = chr(code)
         character = _if_single(unicodedata.normalize("NFKC", character), character)
         character = _if_single(character.lower(), character)
-        if unicodedata.name(character, "").startswith("CJK UNIFIED"):
+        if ord(character) in _DISPUTED:
+            character = character.translate(_DISPUTED)
+        elif unicodedata.name(character, "").startswith("CJK UNIFIED"):
             character = _if_single(_simplifier().convert(character), character)
         self[code] = character
         return character

@@ -31,18 +31,24 @@ _URL_TAIL = r"(?:[.,:;!?~]{0,3}+(?!//@)[A-Za-z0-9/_\-=&%+]|\#(?=[A-Za-z0-9/!]))"
 URL = rf"""(?i:https?://|ftp://|www\.)(?=[A-Za-z0-9]){_URL_TAIL}++
     | (?:[A-Za-z0-9][A-Za-z0-9._\-]{{0,40}}+@|//)?{_DOMAIN}(?:(?=/){_URL_TAIL}++)?"""
 
+# A dash is a sign unless it joins two things, as in 3天-5天, 北京-2023 or 手机+2个壳.
+_SIGN = rf"""(?<![{_ALNUM}%％℃°\p{{Pe}}\p{{Pd}}+＋] | \d[%％℃°{_HAN}]{{1,2}}(?<![为是到至]))
+    (?: (?<![{_HAN}--[为是到至有了达约于温幅率零]]) | (?=.\d++(?:\.\d|[%％‰℃°度])) )
+    [\-−－+＋](?!\d++{_LETTER})"""
+_TOPIC_CLASS = r"\[(?:超话|超話|话题|話題|地点|音乐|电影|图书)\]"
+
 _PATTERNS = {
     HAN: rf"{_HAN}++",
     "repost": rf"[/／]{{2}}[@＠]{_NAME}[:：]?",
     "url": URL,
+    "topic": rf"(?:{_TOPIC_CLASS})?[\#＃]",
     "emoticon": rf"\[(?!\d{{1,8}}\])[{_HAN}A-Za-z0-9]{{1,8}}\]",
     "kaomoji": KAOMOJI,
     "mention": rf"[@＠]{_NAME}",
-    "topic": r"[\#＃]",
     "emoji": r"[\p{Emoji}--[\x00-\xff™]]",
     "latin": rf"""(?:[A-Za-z]\.){{2,6}}(?!{_ALNUM}) | [Cc]\+\+ | [Cc](?=\#)(?<!\#[^\#]{{0,40}})\#
         | \d*+{_LETTER}{_ALNUM}*+(?:(?:['’&_\-]|(?<=\d)\.(?=\d)){_ALNUM}++)*+""",
-    "number": r"\d++(?:,\d{3}(?!\d)|[.．:：/\-]\d++)*+[%％‰]?",
+    "number": rf"(?:(?=[\-−－+＋]\d){_SIGN})?\d++(?:,\d{{3}}(?!\d)|[.．:：/\-]\d++)*+[%％‰]?",
     "word": r"[\p{L}--\p{Han}--\p{Latin}]++",
     "punct": r"[!?！？]++ | [\p{Ps}\p{Pe}\p{Pi}\p{Pf}\"'] | (?P<mark>[\p{P}~～|｜`])(?:(?!//@)(?P=mark))*+",
     "symbol": rf"(?P<sign>[^{GAP}])(?P=sign)*+",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from dataclasses import replace
 from itertools import pairwise
@@ -11,7 +12,12 @@ from proppr_parse.trees.sentence import Sentence, Token
 
 _FINAL_MARKS = frozenset("。｡！？!?…")
 _LINE_BREAKS = frozenset("\n\r\x85\u2028\u2029")
-_LONGEST_TOPIC = 200  # tokens
+_LONGEST_ENCLOSED = 200  # tokens
+_CLOSING_MARKS = dict(zip('（(【[〔《〈“‘「『"', '）)】]〕》〉”’」』"', strict=True))
+_QUOTES = frozenset('“‘「『"')
+_BEFORE_SPEECH = (*"：:，,说道问喊答", "said", "says")
+_CONTINUING = frozenset("，,、；;：:的地")
+_LIST_NUMBER = re.compile(r"\d{1,2}|[A-Za-z]|[一二三四五六七八九十]")
 
 
 def split_sentences(sentence: Sentence) -> list[Sentence]:
@@ -42,24 +48,78 @@ def _first_tokens(sentence: Sentence) -> list[int]:
     """Where sentences start. Each holds a word, and keeps the closing marks and emoji that trail it."""
     tokens, text = sentence.tokens, sentence.text or ""
     last_word = max((index for index, token in enumerate(tokens) if token.kind in WORD_KINDS), default=-1)
-    topic_ends = _topic_ends(tokens)
+    breaks = _hard_breaks(tokens, text)
+    topic_ends, closers = _topic_ends(tokens), _closers(tokens, breaks)
     firsts = [0]
-    has_word = ended = quoted = False
-    topic_end = -1
+    has_word = ended = False
+    kept_to = -1
     for index, token in enumerate(tokens[: last_word + 1]):
-        gap = text[tokens[index - 1].end : token.start] if index and token.start is not None else ""
-        ended = ended or token.kind == "repost" or not _LINE_BREAKS.isdisjoint(gap)
-        quoted ^= token.form == '"'
-        opens = index in topic_ends or (quoted and token.form == '"') or _can_start(token)
-        if has_word and ended and opens and index > topic_end:
+        ended = ended or index in breaks
+        opens = index in topic_ends or index in closers or _can_start(token)
+        if has_word and ended and opens and index > kept_to:
             firsts.append(index)
             has_word = False
-        topic_end = topic_ends.get(index, topic_end)
+        if index in closers and index > kept_to and index - firsts[-1] < _LONGEST_ENCLOSED:
+            # The last mark of what is a sentence in itself does end one.
+            stands_alone = _stands_alone(tokens, index, closers[index], has_word)
+            kept_to = _last_word(tokens, index, closers[index]) if stands_alone else closers[index]
+        kept_to = max(kept_to, topic_ends.get(index, -1))
         if token.kind in WORD_KINDS:
             has_word, ended = True, False
-        elif index > topic_end and _is_final(token, text):
+        elif index > kept_to and _is_final(token, text) and not _ends_list_number(tokens, index, breaks):
             ended = True
     return firsts
+
+
+def _hard_breaks(tokens: list[Token], text: str) -> set[int]:
+    """The tokens that start a line or a repost."""
+    return {
+        index
+        for index, (previous, token) in enumerate(pairwise(tokens), 1)
+        if token.kind == "repost"
+        or (token.start is not None and not _LINE_BREAKS.isdisjoint(text[previous.end : token.start]))
+    }
+
+
+def _closers(tokens: list[Token], breaks: set[int]) -> dict[int, int]:
+    """Where each bracket or quotation mark is closed, if that is soon and on the same line."""
+    closers: dict[int, int] = {}
+    unclosed: dict[str, list[int]] = {}
+    for index, token in enumerate(tokens):
+        if index in breaks:
+            unclosed = {}
+        if openers := unclosed.get(token.form):
+            if index - (opener := openers.pop()) <= _LONGEST_ENCLOSED:
+                closers[opener] = index
+        elif token.form in _CLOSING_MARKS:
+            unclosed.setdefault(_CLOSING_MARKS[token.form], []).append(index)
+    return closers
+
+
+def _stands_alone(tokens: list[Token], opener: int, closer: int, follows_word: bool) -> bool:
+    """Whether what is enclosed is a headline, an aside or reported speech, and no part of a clause."""
+    following = tokens[closer + 1].form if closer + 1 < len(tokens) else ""
+    if tokens[opener].form in "《〈" or following in _CONTINUING:
+        return False
+    if tokens[opener].form not in _QUOTES:
+        return not follows_word
+    introduced = not follows_word or tokens[opener - 1].form.lower().endswith(_BEFORE_SPEECH)
+    return introduced or following in _QUOTES or following[:1].isupper()
+
+
+def _last_word(tokens: list[Token], first: int, stop: int) -> int:
+    return max((index for index in range(first, stop) if tokens[index].kind in WORD_KINDS), default=first)
+
+
+def _ends_list_number(tokens: list[Token], index: int, breaks: set[int]) -> bool:
+    if tokens[index].form != "." or not index or not _LIST_NUMBER.fullmatch(tokens[index - 1].form):
+        return False
+    if index == 1 or index - 1 in breaks:
+        return True
+    before, number = tokens[index - 2], tokens[index - 1]
+    if before.kind not in WORD_KINDS:
+        return before.kind != "symbol" and before.form not in ("-", "/", ",")
+    return before.end != number.start and not before.form.isascii()
 
 
 def _topic_ends(tokens: list[Token]) -> dict[int, int]:
@@ -68,7 +128,7 @@ def _topic_ends(tokens: list[Token]) -> dict[int, int]:
     for index, token in enumerate(tokens):
         if token.kind != "topic":
             continue
-        if opening is not None and index - opening <= _LONGEST_TOPIC:
+        if opening is not None and index - opening <= _LONGEST_ENCLOSED:
             ends[opening], opening = index, None
         else:
             opening = index

@@ -2,72 +2,158 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import regex
 
+from proppr_parse.support.cache import cached_value
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name, read_lines
 from proppr_parse.text.graphemes import skeleton
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.scanner import HAN, Piece, scan
+from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names
 
 log = logging.getLogger(__name__)
 
 _FREQUENCY = regex.compile(r"\d[\d,]*(?:\.\d+)?(?:[Ee]\+?\d+)?")
 _TAG = regex.compile(r"[a-z_]+|[A-Z][A-Z$\-]*")
 _SPREADSHEET_ROW = regex.compile(r"""[^,;，]*\p{L}"?[,;，]\s*"?(?:\d*|[A-Za-z]{1,5})"?(?:[,;，].*)?""")
+_PLAIN_LINE = re.compile(r"([\u4e00-\u9fffA-Za-z0-9]+)(?:[ \t][0-9]+)?(?:[ \t]([a-z]+|[A-Z]+))?")
+# Two Chinese words on a line, or a tag where the word should still go on.
+_NO_ONE_WORD = regex.compile(r"[^A-Za-z\d] [^A-Za-z\d]|[\p{Han}\d] [a-z]{1,2}(?: |$)|\p{Han} \d+ \p{Han}+ \d")
+_CACHED_BYTES = 200_000
+_CACHE_VERSION = 1
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}]")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     word: str
     tag: str | None
     file: str | None
     line: int
 
 
+class WordList(NamedTuple):
+    """Normalised words, each with its place in `tags`. `tags[0]` stands for none."""
+
+    words: list[str]
+    tag_numbers: list[int]
+    tags: list[str]
+    first_lines: list[int]
+    """Where each tag is first used."""
+
+
+def read_word_list(source: FilePath | Iterable[str], encoding: str | None = None) -> WordList:
+    """The words of `read_entries`. Those of a large file are kept in the cache."""
+    if isinstance(source, str | os.PathLike) and (digest := _digest_if_large(Path(source))):
+        key = [_CACHE_VERSION, digest, encoding]
+        return cached_value("words", key, lambda: _pack(_word_list(source, encoding)), _unpack)
+    return _word_list(source, encoding)
+
+
+def _digest_if_large(path: Path) -> str | None:
+    """A pipe has no size, and is not used up here."""
+    with suppress(OSError, ValueError):
+        if path.is_file() and path.stat().st_size >= _CACHED_BYTES:
+            with path.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+    return None
+
+
+def _word_list(source: FilePath | Iterable[str], encoding: str | None) -> WordList:
+    words, numbers, first_lines = [], [], [0]
+    tags = {"": 0}
+    for entry in _entries(source, encoding):
+        words.append(entry.word)
+        numbers.append(tags.setdefault(entry.tag or "", len(tags)))
+        if len(tags) > len(first_lines):
+            first_lines.append(entry.line)
+    return WordList(_plain_spellings(words), numbers, list(tags), first_lines)
+
+
+def _plain_spellings(words: Iterable[str]) -> list[str]:
+    return normalize(skeleton("".join(f"{word}\n" for word in words))[0]).split("\n")[:-1]
+
+
+def _pack(listed: WordList) -> dict[str, np.ndarray]:
+    return {
+        "words": pack_names(listed.words),
+        "tag_numbers": np.array(listed.tag_numbers, np.int32),
+        "tags": pack_names(listed.tags[1:]),
+        "first_lines": np.array(listed.first_lines, np.int32),
+    }
+
+
+def _unpack(arrays: Arrays) -> WordList:
+    words, tags = checked_names(arrays, "words"), ["", *checked_names(arrays, "tags")]
+    numbers = checked(arrays, "tag_numbers", np.int32, len(words))
+    if not ((numbers >= 0) & (numbers < len(tags))).all():
+        raise ValueError("a tag's number is out of range")
+    return WordList(
+        words, numbers.tolist(), tags, checked(arrays, "first_lines", np.int32, len(tags)).tolist()
+    )
+
+
+def source_name(source: FilePath | Iterable[str]) -> str:
+    return display_name(source) if isinstance(source, str | os.PathLike) else "<user words>"
+
+
 def read_entries(source: FilePath | Iterable[str], encoding: str | None = None) -> list[Entry]:
     """The entries of a file in jieba's format, `word [frequency] [tag]`, or of a list of such lines."""
-    lines: Iterable[tuple[int, str]]
-    if isinstance(source, str | os.PathLike):
-        file, lines = display_name(source), read_lines(source, encoding)
-    else:
-        file, lines = "<user words>", enumerate(source, 1)
-    entries = [entry for number, line in lines if (entry := _read_entry(line, file, number))]
-    if not entries and isinstance(source, str | os.PathLike):
+    return list(_entries(source, encoding))
+
+
+def _entries(source: FilePath | Iterable[str], encoding: str | None) -> Iterator[Entry]:
+    file, entry = source_name(source), None
+    lines = read_lines(source, encoding) if isinstance(source, str | os.PathLike) else enumerate(source, 1)
+    for number, line in lines:
+        if found := _read_entry(line, file, number):
+            yield (entry := found)
+    if entry is None and isinstance(source, str | os.PathLike):
         log.warning("%s holds no words", file)
-    return entries
 
 
 def _read_entry(line: str, file: str, number: int) -> Entry | None:
     if not isinstance(line, str):
         raise InputError(f"a user word must be a string, not {line!r}", file, number)
+    if plain := _PLAIN_LINE.fullmatch(line):
+        return Entry(plain[1], plain[2], file, number)
     # Words pasted from Weibo bring invisible characters with them.
-    fields = [_unquoted(_visible_part(field)) for field in line.split()]
-    word, *rest = [field for field in fields if field] or [""]
-    if not word or word == "#":
+    cells = (_unquoted(cell.strip()) for cell in line.split("\t"))
+    fields = [part for cell in cells for field in cell.split() if (part := _unquoted(_visible_part(field)))]
+    if not fields or fields[0] == "#":
         return None
+    if _SPREADSHEET_ROW.fullmatch(fields[0]):
+        raise _csv_error(line, file, number)
+    tag = fields.pop() if len(fields) > 1 and _TAG.fullmatch(fields[-1]) else None
+    if len(fields) > 1 and _FREQUENCY.fullmatch(fields[-1]):
+        fields.pop()
+    word = " ".join(fields)
     if _SPREADSHEET_ROW.fullmatch(word):
-        raise InputError(
-            f"{line.strip()!r} looks like a CSV row; separate word, frequency and tag with spaces or tabs",
-            file,
-            number,
-        )
-    if rest and _FREQUENCY.fullmatch(rest[0]):
-        del rest[0]
-    if len(rest) > 1 or (rest and not _TAG.fullmatch(rest[0])):
+        raise _csv_error(line, file, number)
+    if _NO_ONE_WORD.search(word):
         raise InputError(
             f"expected `word [frequency] [tag]`, found {line.strip()!r}; "
-            "write one word a line, with no space inside it",
+            "write one word a line, with a space inside it only beside a Latin word or a number",
             file,
             number,
         )
-    return Entry(word, rest[0] if rest else None, file, number)
+    return Entry(word, tag, file, number)
+
+
+def _csv_error(line: str, file: str, number: int) -> InputError:
+    cause = f"{line.strip()!r} looks like a CSV row; separate word, frequency and tag with spaces or tabs"
+    return InputError(cause, file, number)
 
 
 def _unquoted(field: str) -> str:
@@ -84,12 +170,12 @@ def _visible_part(field: str) -> str:
 class UserWords:
     """Finds user words in a text, whatever their width, case and script."""
 
-    def __init__(self, words: Iterable[str] = ()) -> None:
-        self.words = frozenset(normalize(skeleton(word)[0]) for word in words)
-        lengths: dict[str, set[int]] = {}
-        for word in self.words:
-            lengths.setdefault(word[0], set()).add(len(word))
-        self._lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
+    def __init__(self, words: Iterable[str] = (), *, normalised: bool = False) -> None:
+        words = list(words) if normalised else _plain_spellings(words)
+        self.words = frozenset(words)
+        self._lengths: dict[str, list[int]] = {}
+        for first, length in sorted(set(zip(map(itemgetter(0), words), map(len, words), strict=True)))[::-1]:
+            self._lengths.setdefault(first, []).append(length)
 
     def scan(self, text: str, scan: Callable[[str], list[Piece]] = scan) -> list[Piece]:
         """As `scan`, with each user word as a finished piece of kind `word`."""

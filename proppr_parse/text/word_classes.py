@@ -12,6 +12,7 @@ from proppr_parse.text.dictionary import load_dictionary, tag_code
 from proppr_parse.text.hashing import code_points, span_keys
 
 UNLISTED = "unlisted"
+NAME_TAGS = ("nr", "nrt", "nrfg")
 
 
 def dictionary_tags(words: Sequence[str]) -> list[str]:

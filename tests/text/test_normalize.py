@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,3 +24,9 @@ def test_width_case_and_script_are_folded(typed, plain):
 @given(st.text(st.characters()))
 def test_length_is_kept_so_that_offsets_hold(text):
     assert len(normalize(text)) == len(text)
+
+
+def test_every_release_of_opencc_gives_the_spelling_that_models_were_trained_on():
+    """If a new release fails this, add the characters that it changed to `_DISPUTED`."""
+    characters = "".join(map(chr, range(0x4E00, 0x9FA6))) + "𠼤𰻞"
+    assert zlib.crc32(normalize(characters).encode()) == 4131629817

@@ -160,3 +160,25 @@ def test_light_modules_load_neither_numba_nor_jieba():
         "print({'numba', 'jieba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("跌幅为-2.35%", ["-2.35%"]),
+        ("今天-5℃，明天+3度", ["-5", "+3"]),
+        ("从3度到-5度", ["3", "-5"]),
+        ("+1 （－２）", ["+1", "－２"]),
+        ("3-5天", ["3-5"]),
+        ("3天-5天 5%-10% 2度-8度", ["3", "5", "5%", "10%", "2", "8"]),
+        ("北京-2023 手机+2个壳 好——3个 --4", ["2023", "2", "3", "4"]),
+    ],
+)
+def test_a_number_keeps_its_sign_and_a_range_its_dash(analyze, text, numbers):
+    assert [token.form for token in analyze(text) if token.kind == "number"] == numbers
+
+
+def test_a_super_topics_class_is_part_of_its_closing_mark(analyze):
+    marks = [(token.form, token.kind) for token in analyze("#烘焙[超话]# #好[笑]#") if token.kind != "word"]
+    assert [form for form, kind in marks if kind == "topic"] == ["#", "[超话]#", "#", "#"]
+    assert ("[笑]", "emoticon") in marks

@@ -3,6 +3,7 @@ import codecs
 import pytest
 
 from proppr_parse.support.errors import InputError
+from proppr_parse.text import user_words
 from proppr_parse.text.user_words import read_entries
 
 
@@ -60,7 +61,9 @@ def test_invisible_characters_are_dropped_from_entries():
     ("line", "cause"),
     [
         ("超 糊", "one word a line"),
-        ("New York 3 ns", "no space inside"),
+        ("微博 n 3", "one word a line"),
+        ("糊 3 a x", "one word a line"),
+        ("糊, 3, a", "CSV row"),
         ("糊,3,a", "CSV row"),
         ("糊;;", "CSV row"),
     ],
@@ -87,3 +90,44 @@ def test_an_empty_file_gets_a_notice(tmp_path, caplog):
     (tmp_path / "words.txt").touch()
     assert read_entries(tmp_path / "words.txt") == []
     assert "words.txt holds no words" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "word", "tag"),
+    [
+        ("Apple Watch表带 200", "Apple Watch表带", None),
+        ("New York 3 ns", "New York", "ns"),
+        ("Apple  Watch", "Apple Watch", None),
+        ("小米 14 1 nz", "小米 14", "nz"),
+        ('"Apple Watch"\t"3"', "Apple Watch", None),
+        ("iPhone 14", "iPhone", None),
+    ],
+)
+def test_a_word_may_hold_spaces(line, word, tag):
+    assert [(entry.word, entry.tag) for entry in read_entries([line])] == [(word, tag)]
+
+
+def test_a_word_with_a_space_is_one_token_but_never_spans_lines(analyzer, words):
+    custom = analyzer.with_user_words(["Apple Watch表带 200"])
+    assert words("买apple\u3000watch表带", custom) == ["买", "apple\u3000watch表带"]
+    assert words("Apple\nWatch表带", custom)[:2] == ["Apple", "Watch"]
+
+
+def test_a_large_dictionary_is_cached_until_it_changes(analyzer, analyze, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("PROPPR_PARSE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(user_words, "_CACHED_BYTES", 0)
+    path = tmp_path / "words.txt"
+    path.write_text("電影院線 3 nr\n我 brand\n", encoding="utf-8")
+    first = analyzer.with_user_words(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(user_words, "_entries", None)
+        second = analyzer.with_user_words(path)
+    assert second.user_words.words == first.user_words.words == {"电影院线", "我"}
+    assert [(token.form, token.tag) for token in analyze("电影院线", second)] == [("电影院线", "NR")]
+    assert caplog.text.count("words.txt:2: the tag brand") == 2
+
+    (cached,) = (tmp_path / "cache").glob("words-*")
+    cached.write_bytes(cached.read_bytes()[:-40])
+    assert analyzer.with_user_words(path).user_tags == first.user_tags
+    path.write_text("猫猫\n", encoding="utf-8")
+    assert analyzer.with_user_words(path).user_words.words == {"猫猫"}
