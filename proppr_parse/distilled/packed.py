@@ -27,8 +27,29 @@ def pack(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     return packed
 
 
+class PackedArrays:
+    """Checked access to what `pack` gave."""
+
+    packed: dict[str, np.ndarray]
+
+    def matrix(self, name: str, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """Its integers, and the scale of each row."""
+        return self.array(name, np.int8, shape), self.array(name + _SCALES, np.float32, shape[:1])
+
+    def floats(self, name: str, shape: tuple[int, ...]) -> np.ndarray:
+        if len(shape) != 2:
+            return self.array(name, np.float32, shape)
+        integers, scales = self.matrix(name, shape)
+        return integers * scales[:, None]
+
+    def array(self, name: str, dtype: type, shape: tuple[int, ...]) -> np.ndarray:
+        array = self.packed.get(name, np.zeros(0, bool))
+        require(array.dtype == dtype and array.shape == shape, name)
+        return array
+
+
 @dataclass(frozen=True, eq=False)
-class PackedWeights:
+class PackedWeights(PackedArrays):
     """`about` holds whatever else the kind of network needs, as JSON does."""
 
     tagset: str
@@ -60,21 +81,6 @@ class PackedWeights:
             is_bounded = array.dtype == np.float32 and np.abs(array).max(initial=0) <= _LARGEST_WEIGHT
             require(is_bounded or array.dtype in (np.int8, np.uint32), name)
         return cls(header["tagset"], tags, labels, dict(header["about"]), packed)
-
-    def matrix(self, name: str, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-        """Its integers, and the scale of each row."""
-        return self.array(name, np.int8, shape), self.array(name + _SCALES, np.float32, shape[:1])
-
-    def floats(self, name: str, shape: tuple[int, ...]) -> np.ndarray:
-        if len(shape) != 2:
-            return self.array(name, np.float32, shape)
-        integers, scales = self.matrix(name, shape)
-        return integers * scales[:, None]
-
-    def array(self, name: str, dtype: type, shape: tuple[int, ...]) -> np.ndarray:
-        array = self.packed.get(name, np.zeros(0, bool))
-        require(array.dtype == dtype and array.shape == shape, name)
-        return array
 
 
 def require(holds: bool | np.bool_, part: str) -> None:
