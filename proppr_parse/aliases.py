@@ -95,6 +95,7 @@ NAMES = {
     "logic.lookup_memo": {"Recall": "logic.lookup_memo:LookupMemo"},
     "measure.comparison": {"Group": "measure.comparison:ArcGroup"},
     "measure.overlap": {"wording": "measure.overlap:normalized_words"},
+    "sentiment.diaasq": {"join_pieces": "corpus.diaasq:join_pieces"},
 }
 
 _PREFIX = "proppr_parse."

@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from proppr_parse import InputError, sentiment
-from proppr_parse.sentiment.diaasq import join_pieces, read_diaasq
+from proppr_parse.corpus.diaasq import join_pieces
+from proppr_parse.sentiment.diaasq import read_diaasq
 from proppr_parse.sentiment.items import item_from
 from proppr_parse.sentiment.scores import score
 from proppr_parse.sentiment.splits import hold_out
