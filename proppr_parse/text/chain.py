@@ -25,6 +25,17 @@ def best_labels(scores: np.ndarray, transitions: np.ndarray, firsts: np.ndarray)
     return labels
 
 
+def forward_backward(scores: np.ndarray, links: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """The scaled potentials, forward values and backward values; the product of the last two is a marginal.
+
+    `links` is `exp(transitions)`.
+    """
+    tables = np.zeros((3, *scores.shape))
+    tables[0] = scores
+    _each_forward_backward(np.ascontiguousarray(links, np.float64), firsts, *tables)
+    return tables
+
+
 def train_chain(
     rows: np.ndarray, priors: np.ndarray, gold: np.ndarray, firsts: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -90,6 +101,15 @@ def _forward_backward(
             for following in range(count if item < length - 1 else 0):
                 total += links[label, following] * scores[item + 1, following] * backward[item + 1, following]
             backward[item, label] = total
+
+
+@kernel
+def _each_forward_backward(
+    links: np.ndarray, firsts: np.ndarray, scores: np.ndarray, forward: np.ndarray, backward: np.ndarray
+) -> None:
+    for sequence in range(len(firsts) - 1):
+        first, end = firsts[sequence], firsts[sequence + 1]
+        _forward_backward(scores[first:end], links, forward[first:end], backward[first:end], end - first)
 
 
 @kernel

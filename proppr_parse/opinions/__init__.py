@@ -1,0 +1,1 @@
+"""Aspects, opinions and their polarity, found by learned rules over finished trees."""

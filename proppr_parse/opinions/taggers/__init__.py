@@ -1,0 +1,1 @@
+"""Character taggers, whose view of the spans becomes facts for the rules."""
