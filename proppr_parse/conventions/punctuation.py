@@ -35,7 +35,7 @@ def _pairs(marks: list[Word]) -> list[tuple[Word, Word]]:
 
 
 def _phrase_at(mark: Word, placed: list[Word]) -> Word | None:
-    """The dependent of the shortest arc over the mark."""
+    """The dependent of the shortest arc over the mark, unless that is in the next sentence."""
     over = [
         (abs(word.place - word.head.place), word.place, word)
         for word in placed
@@ -44,4 +44,5 @@ def _phrase_at(mark: Word, placed: list[Word]) -> Word | None:
     if not over:
         return None
     word = min(over)[2]
-    return word.head if word.label == "punct" else word
+    ends_sentence = mark.form[0] in "。！？!?" and not word.precedes_head
+    return word.head if word.label == "punct" or ends_sentence else word

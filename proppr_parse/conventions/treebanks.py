@@ -83,7 +83,7 @@ def train_and_dev(recut: bool = True) -> tuple[list[Sentence], list[Sentence]]:
 
 
 def harmonise(sentence: Sentence) -> Sentence:
-    """A tree that is nearly in the convention, with its function words and punctuation brought into it."""
+    """A tree that is nearly in the convention, with its function words brought into it."""
     tree = Tree(sentence)
     _harmonise(tree)
     _finish(tree)
@@ -111,6 +111,7 @@ def convert_tree(sentence: Sentence, treebank: Treebank, recut: bool) -> Tree:
     if recut:
         recut_words(tree)
     _finish(tree)
+    attach_punctuation(tree)
     return tree
 
 
@@ -132,4 +133,3 @@ def _finish(tree: Tree) -> None:
     phrases.label_particles(tree)
     phrases.label_agents(tree)
     phrases.label_surplus_arguments(tree)
-    attach_punctuation(tree)

@@ -18,7 +18,7 @@ from proppr_parse.text.normalize import normalize
 from proppr_parse.text.scanner import HAN, scan
 from proppr_parse.trees.batching import in_batches
 
-LONGEST = 4
+LONGEST = 3
 EDGE = ord("\n")
 
 _BATCH = 20_000  # characters

@@ -16,7 +16,9 @@ _FUNCTION_WORDS = frozenset(
     "去来到说请稍略偏咋俩乱唔系咁咪嘅"
 )
 _COMPLEMENTS = frozenset("完上下住出进回开起掉懂成死走见错清满光够惨遍透醒哭里中后前内时边")
-_FREE_VERBS = frozenset("看吃喝买做找用玩写听拿换带戴穿送问爱骂叫等搞学讲卖睡坐站跑哭笑发加变算求祝愿帮养抢")
+_FREE_VERBS = frozenset(
+    "看吃喝买做找用玩写听拿换带戴穿送问爱骂叫等搞学讲卖睡坐站跑哭笑发加变算求祝愿帮养抢唱滚"
+)
 _UNITS = frozenset("元号型级性年月日点岁")
 """They follow numbers and letters, which count as the edge of a run."""
 
@@ -49,7 +51,7 @@ def is_phrase(pieces: list[str]) -> bool:
         return True
     if len(pieces) == len(word):
         return False
-    return len(word) > 3 or not all(tag.startswith("n") or tag == "vn" for tag in dictionary_tags(pieces))
+    return not all(tag.startswith("n") or tag == "vn" for tag in dictionary_tags(pieces))
 
 
 def is_name(pieces: list[str], uses: int) -> bool:
@@ -57,7 +59,7 @@ def is_name(pieces: list[str], uses: int) -> bool:
     word = "".join(pieces)
     if word[0] in FAMILY_NAMES | _BEFORE_NAMES or word[-1] in _OF_PEOPLE or not _IN_NAMES.isdisjoint(word):
         return True
-    if len(pieces) == 3 and word[0] in _ALSO_FAMILY_NAMES:
+    if len(pieces) == 3 and (word[0] in _ALSO_FAMILY_NAMES or word[1] in _BEFORE_NAMES):
         return True
     if any(tag in NAME_TAGS for tag in dictionary_tags([word, *(p for p in pieces if len(p) > 1)])):
         return True

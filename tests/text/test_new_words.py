@@ -43,7 +43,7 @@ def counted(posts):
 
 
 def test_strings_are_counted_between_the_dictionarys_cuts():
-    expected = Counter(["赶快", "充电", "赶快充电", "快", "充", "快充", "快", "充", "快充"])
+    expected = Counter(["赶快", "充电", "快", "充", "快充", "快", "充", "快充"])
     assert counted(["赶快充电，快充", "快充"]) == expected
 
 
