@@ -46,7 +46,7 @@ class Table:
         columns = [self.rows[:, ~bound]]
         if self.relation.varied:
             sources = np.zeros(count, np.int32) if self.row_source is None else self.row_source
-            columns += [sources, _encode_weights(np.ones(count) if self.weights is None else self.weights)]
+            columns += [sources, encode_weights(np.ones(count) if self.weights is None else self.weights)]
         elif bound.all():
             columns = [np.zeros(count, np.int32)]  # a row of no width could not be counted
         keys = hashing.row_keys(self.rows[:, bound])
@@ -131,7 +131,7 @@ def _first_of_each(keys: np.ndarray) -> np.ndarray | slice:
     return np.sort(np.unique(keys, return_index=True)[1])
 
 
-def _encode_weights(weights: np.ndarray) -> np.ndarray:
+def encode_weights(weights: np.ndarray) -> np.ndarray:
     """`values.encode_weight` for a whole array."""
     bits = weights.astype(np.float32).view(np.uint32).astype(np.int64)
     return (((bits + 1) >> 1) - 2**31).astype(np.int32)

@@ -1,0 +1,1 @@
+"""Rules over finished trees: their facts, and the search for every match of some goals."""
