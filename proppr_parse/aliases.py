@@ -14,6 +14,7 @@ from types import ModuleType
 # Paths are given from below `proppr_parse`.
 MODULES = {
     "batch.capacity": "batch.job",
+    "batch.sources": "corpus.sources",
     "cli.standard_output": "support.files",
     "corpus.alignment": "trees.alignment",
     "corpus.batching": "trees.batching",
@@ -22,6 +23,7 @@ MODULES = {
     "corpus.drawing": "trees.drawing",
     "corpus.escapes": "trees.escapes",
     "corpus.scoring": "trees.scoring",
+    "corpus.seen_ids": "corpus.run_memory",
     "corpus.sentence": "trees.sentence",
     "corpus.spacy_doc": "trees.spacy_doc",
     "corpus.surface": "trees.surface",
@@ -80,7 +82,10 @@ NAMES = {
     "batch.results": {"Result": "batch.results:ChunkBytes"},
     "batch.runner": {"Progress": "batch.runner:RunProgress", "Watcher": "batch.runner:RunWatcher"},
     "batch.worker": {"Answer": "batch.worker:EncodedOutcome"},
+    "corpus.fields": {"ReadRecord": "corpus.retired:ReadRecord", "Record": "corpus.retired:TextAndId"},
     "corpus.gfl_notation": {"Words": "corpus.gfl_notation:WordNames"},
+    "corpus.json_lines": {"read_json_lines": "corpus.retired:read_json_lines"},
+    "corpus.tables": {"read_rows": "corpus.retired:read_rows", "read_table": "corpus.retired:read_table"},
     "engine.formats.examples": {"Batch": "engine.formats.examples:QueryBatch"},
     "engine.settings": {"thread_count": "support.threads:thread_count"},
     "engine.weight_floor": {"revived": "engine.weight_floor:raised_to_floor"},

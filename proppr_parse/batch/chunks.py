@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NamedTuple
 
 from proppr_parse.batch.job import Job
-from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.records import Record, Reject
+from proppr_parse.corpus.sources import Source
 from proppr_parse.support.errors import InputError
 
 # A record's other fields, and bad records, cost memory though they add nothing to the work.
@@ -87,7 +86,12 @@ def read_chunks(job: Job[Any], sources: Sequence[Source], shard_size: int, start
 def _records(
     job: Job[Any], sources: Sequence[Source], start: Position
 ) -> Iterator[tuple[Position, Record[Any] | Reject]]:
-    for index in range(start.input, len(sources)):
-        numbered = enumerate(job.read(sources[index]), 1)
-        for count, record in islice(numbered, start.records if index == start.input else 0, None):
-            yield Position(index, count), record
+    if start.input >= len(sources):
+        return
+    # Earlier inputs are read again for their ids and counts.
+    for index, source in enumerate(sources):
+        for count, record in enumerate(
+            job.read(source._replace(lenient=True) if index < start.input else source), 1
+        ):
+            if (index, count) > start:
+                yield Position(index, count), record

@@ -15,8 +15,9 @@ from typing import IO, Any
 from proppr_parse.batch.chunks import Position, Start
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.manifest import MANIFEST, SHARD_LOG, Manifest, ShardEntry, read_shard_log, sha256_of
-from proppr_parse.batch.results import RECORDS, ChunkBytes, write
-from proppr_parse.batch.sources import Source
+from proppr_parse.batch.results import RECORDS, ChunkBytes, open_job_output, write
+from proppr_parse.corpus.sources import Source, counted_in_reading
+from proppr_parse.corpus.run_memory import RunMemory
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import atomic_output, cannot_write, display_name
 from proppr_parse.support.os_names import as_text
@@ -65,7 +66,7 @@ class Folder:
     """A shard is finished once `shards.log` has its line. Any other shard file is simply made again."""
 
     def __init__(self, path: Path, job: Job[Any], sources: Sequence[Source], shard_size: int) -> None:
-        self._path, self._suffix, self._sources = path, job.suffix, sources
+        self._path, self._job, self._sources = path, job, sources
         self._stamps = [_stamp(source.path) for source in sources]
         inputs = [(as_text(source.path), sha256_of(source.path)) for source in sources]
         self._manifest = Manifest(job.identity, shard_size, inputs)
@@ -82,7 +83,7 @@ class Folder:
         else:
             # Inputs may not change once the run is under way, so a wholly unfit file is found now.
             for source in sources[1:]:
-                next(job.read(source), None)
+                next(job.read(source._replace(memory=RunMemory(quiet=True))), None)
         self._finished = {number for number, entry in entries.items() if self._is_intact(entry)}
         if missing := [number for number in entries if number not in self._finished]:
             log.warning("Missing shards, to be made again: %d (the first is %06d)", len(missing), missing[0])
@@ -109,6 +110,7 @@ class Folder:
             self._write_shard(first.chunk.shard, chain([first], results))
         if not self._is_complete:
             self._require_unchanged(len(self._sources) - 1)
+            self.tally.add(counted_in_reading(self._sources))
             self._manifest.counts = {RECORDS: 0, **self.tally.counts, "shards": len(self._finished)}
             self._manifest.write(self._path / MANIFEST)
 
@@ -125,7 +127,7 @@ class Folder:
             log.warning("%s was begun by proppr-parse %s", self._path, earlier.release)
 
     def _is_intact(self, entry: ShardEntry) -> bool:
-        digests = {self._suffix: entry.sha256, _REJECTS: entry.rejects_sha256}
+        digests = {self._job.suffix: entry.sha256, _REJECTS: entry.rejects_sha256}
         files = {self._file(entry.shard, suffix): digest for suffix, digest in digests.items() if digest}
         for file, digest in files.items():
             if file.exists() and sha256_of(file) != digest:
@@ -136,21 +138,20 @@ class Folder:
 
     def _write_shard(self, number: int, results: Iterator[ChunkBytes]) -> None:
         tally = Tally()
-        self._file(number, _REJECTS).unlink(missing_ok=True)
+        output, rejects = self._file(number, self._job.suffix), self._file(number, _REJECTS)
+        rejects.unlink(missing_ok=True)
         with ExitStack() as stack:
-            output, rejects = (
-                _ShardFile(self._file(number, suffix), stack) for suffix in (self._suffix, _REJECTS)
-            )
+            stream, kept = stack.enter_context(open_job_output(self._job, output)), None
             for result in results:
-                output.write(result.output)
+                write(stream, result.output, output)
                 if result.rejects:
-                    rejects.write(result.rejects)
+                    kept = kept or stack.enter_context(atomic_output(rejects, binary=True))
+                    write(kept, result.rejects, rejects)
                 tally.add(result.tally)
                 if result.chunk.ends_shard:
                     break
             self._require_unchanged(result.chunk.end.input)
-        rejects_digest = rejects.digest.hexdigest() if rejects.stream else None
-        entry = ShardEntry(number, output.digest.hexdigest(), rejects_digest, result.chunk.end, tally)
+        entry = ShardEntry(number, sha256_of(output), sha256_of(rejects) if kept else None, result.chunk.end, tally)
         entry.append_to(self._path / SHARD_LOG)
         self._finished.add(number)
         self.tally.add(tally)
@@ -163,21 +164,6 @@ class Folder:
 
     def _file(self, shard: int, suffix: str) -> Path:
         return self._path / f"part-{shard:06}{suffix}"
-
-
-class _ShardFile:
-    """A file that exists only if it is written to, and only once `stack` ends well."""
-
-    def __init__(self, path: Path, stack: ExitStack) -> None:
-        self._path, self._stack = path, stack
-        self.stream: IO[bytes] | None = None
-        self.digest = hashlib.sha256()
-
-    def write(self, content: bytes) -> None:
-        if self.stream is None:
-            self.stream = self._stack.enter_context(atomic_output(self._path, binary=True))
-        write(self.stream, content, self._path)
-        self.digest.update(content)
 
 
 def _stamp(path: str) -> tuple[int, int]:

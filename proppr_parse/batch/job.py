@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from proppr_parse.batch.sources import Source
+from proppr_parse.corpus.sources import Source
 from proppr_parse.corpus.records import Record, Reject, Value
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.tally import Tally
@@ -62,7 +62,11 @@ def torch_workers(model_bytes: int) -> int:
 
 
 class Job(Protocol[Value]):
-    """A recipe that is pickled once for each worker, which may be on a machine without the user's files."""
+    """A recipe that is pickled once for each worker, which may be on a machine without the user's files.
+
+    One that reads posts has a `reading`, by which the files of a folder are chosen. One whose `suffix` is a
+    table's gives JSON Lines, and may have `columns` for the header.
+    """
 
     @property
     def identity(self) -> Identity: ...

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from contextlib import AbstractContextManager
+from typing import IO, Any, NamedTuple
 
 from proppr_parse.batch.chunks import Chunk
+from proppr_parse.batch.job import Job
+from proppr_parse.corpus.outputs import open_output
 from proppr_parse.batch.manifest import json_line
 from proppr_parse.batch.worker import EncodedOutcome
 from proppr_parse.corpus.records import Record, Reject
@@ -44,6 +47,17 @@ def results_of(answers: Iterable[tuple[Chunk, EncodedOutcome]], lenient: bool) -
         yield ChunkBytes(chunk, b"".join(outputs), b"".join(rejects), tally)
         if error:
             raise error
+
+
+def refuse_only_rejects(tally: Tally, rejects: str | None) -> None:
+    """That is a mistake in the options, and no success."""
+    if tally.counts[REJECTED] == tally.counts[RECORDS] > 0:
+        place = f", and is set aside in {rejects}" if rejects else ""
+        raise InputError(f"every record is bad{place}. The first: {tally.examples[REJECTED]}")
+
+
+def open_job_output(job: Job[Any], path: FilePath) -> AbstractContextManager[IO[bytes]]:
+    return open_output(path, job.suffix[1:], getattr(job, "columns", ()))
 
 
 def write(stream: IO[bytes], content: bytes, name: FilePath) -> None:

@@ -19,12 +19,13 @@ from proppr_parse.batch.chunks import Chunk, Start, read_chunks
 from proppr_parse.batch.folder import belongs_to, open_folder
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.results import RECORDS, REJECTED, ChunkBytes, results_of, write
-from proppr_parse.batch.sources import Source, find_files
+from proppr_parse.corpus.sources import counted_in_reading, find_files
 from proppr_parse.batch.worker import EncodedOutcome, Worker
-from proppr_parse.corpus.inputs import input_labels
+from proppr_parse.corpus.folders import find_sources
+from proppr_parse.batch.results import open_job_output, refuse_only_rejects
 from proppr_parse.support.checks import require
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import atomic_output, check_writable, is_same_file
+from proppr_parse.support.files import atomic_output, check_writable, refuse_to_replace
 from proppr_parse.support.tally import Tally
 from proppr_parse.support.threads import thread_count
 
@@ -75,10 +76,9 @@ def run_job(
     if cluster is not None and find_spec("distributed") is None:
         raise InputError("--cluster needs Dask; in the folder of proppr-parse, run: pip install '.[cluster]'")
     to_folder = output != "-" and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
-    paths = find_files(inputs, lambda path: to_folder and belongs_to(output, path))
-    _refuse_clashes(output, to_folder, rejects, [*paths, *filter(None, protected)])
-    lenient = rejects is not None
-    sources = [Source(path, label, lenient) for path, label in zip(paths, input_labels(paths), strict=True)]
+    lenient, is_output = rejects is not None, lambda path: to_folder and belongs_to(output, path)
+    _refuse_clashes(output, to_folder, rejects, [*find_files(inputs, is_output), *filter(None, protected)])
+    sources = find_sources(inputs, getattr(job, "reading", None), lenient, is_output)
     progress = RunProgress(len(sources))
 
     def results(start: Start) -> Generator[ChunkBytes, None, None]:
@@ -103,10 +103,12 @@ def run_job(
                 with atomic_output(rejects, binary=True) as kept:
                     folder.copy_rejects(kept)
         tally = folder.tally
+        refuse_only_rejects(tally, rejects)
     else:
         with closing(results(Start())) as stream:
-            _write_files(stream, output, rejects)
+            _write_files(job, stream, output, rejects, progress.tally)
         tally = progress.tally
+        tally.add(counted_in_reading(sources))
     job.report(tally)
     if rejected := tally.counts[REJECTED]:
         place = rejects or f"the .rejects files of {output}"
@@ -139,16 +141,17 @@ def _answers(
         yield from ((chunk, worker.answer(chunk.values)) for chunk in chunks)
 
 
-def _write_files(results: Iterator[ChunkBytes], output: str, rejects: str | None) -> None:
+def _write_files(
+    job: Job[Any], results: Iterator[ChunkBytes], output: str, rejects: str | None, tally: Tally
+) -> None:
     open_rejects = nullcontext if rejects is None else partial(atomic_output, rejects, binary=True)
-    with atomic_output(output, binary=True) as stream, open_rejects() as kept:
-        for result in results:
-            if isinstance(stream, io.TextIOBase):  # as standard output is in a notebook
-                stream.write(result.output.decode())
-            else:
+    with open_job_output(job, output) as stream:
+        with open_rejects() as kept:
+            for result in results:
                 write(stream, result.output, output)
-            if kept and rejects and result.rejects:
-                write(kept, result.rejects, rejects)
+                if kept and rejects and result.rejects:
+                    write(kept, result.rejects, rejects)
+        refuse_only_rejects(tally, rejects)
 
 
 def _refuse_clashes(output: str, to_folder: bool, rejects: str | None, inputs: Sequence[str]) -> None:
@@ -156,8 +159,7 @@ def _refuse_clashes(output: str, to_folder: bool, rejects: str | None, inputs: S
         os.path.realpath(rejects) == os.path.realpath(output) or (to_folder and belongs_to(output, rejects))
     ):
         raise InputError("the rejects and the output need files of their own", rejects)
-    for path in inputs:
-        if is_same_file(path, output) or (to_folder and belongs_to(output, path)):
-            raise InputError("the output would replace this input; give -o another name", path)
-        if rejects is not None and is_same_file(path, rejects):
-            raise InputError("the rejects would replace this input; give --rejects another name", path)
+    if own := [path for path in inputs if to_folder and belongs_to(output, path)]:
+        raise InputError("the output would replace this input; give -o another name", own[0])
+    refuse_to_replace(output, inputs)
+    refuse_to_replace(rejects, inputs, "--rejects")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import signal
 import sys
 import threading
@@ -15,8 +16,11 @@ from typer import Argument, Option
 
 from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.support.files import discard_pending_output
+from proppr_parse.support.os_names import as_text
 
 if TYPE_CHECKING:
+    from proppr_parse.corpus.posts import Reading
+    from proppr_parse.support.tally import Tally
     from proppr_parse.batch.job import Job
     from proppr_parse.batch.runner import RunProgress, RunWatcher
 
@@ -28,7 +32,21 @@ Files = Annotated[
 ]
 Output = Annotated[
     str,
-    Option("--output", "-o", metavar="FILE", help="- is standard output. DIR/ gets shards, and can resume."),
+    Option("--output", "-o", metavar="FILE", help="Written by its extension. DIR/ gets shards, and can resume."),
+]
+Format = Annotated[
+    str | None, Option("--format", help="jsonl, csv, tsv, xlsx or parquet. [default: by the extension of -o]")
+]
+Input = Annotated[
+    str | None,
+    Option("--input", help="text, tokens, conll, jsonl, json, csv, tsv, xlsx or parquet. [default: by extension]"),
+]
+Encoding = Annotated[str | None, Option("--encoding", help="The encoding of the input, if not detected.")]
+TextField = Annotated[str | None, Option("--text-field", help="The field or column that holds the post.")]
+IdField = Annotated[str | None, Option("--id-field", help="The field or column that holds its id.")]
+Html = Annotated[bool, Option("--html", help="The posts are HTML: drop tags, and keep emoticons.")]
+Keep = Annotated[
+    list[str] | None, Option("--keep", metavar="FIELD,...", help="Fields to carry to the output, or all.")
 ]
 Jobs = Annotated[int | None, Option("--jobs", min=1, help="Processes. [default: all cores]")]
 Cluster = Annotated[
@@ -42,6 +60,23 @@ ShardSize = Annotated[int, Option("--shard-size", min=1, metavar="N", help="Reco
 _SECONDS_BETWEEN_LINES = 30
 
 
+def reading(
+    kind: str | None = None,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    html: bool = False,
+    keep: Sequence[str] | None = None,
+    trees: bool = False,
+) -> Reading:
+    """What the options of these names ask for."""
+    from proppr_parse.corpus.posts import Reading
+
+    names = (name.strip() for given in keep or () for name in re.split("[,，]", as_text(given)))
+    fields = text_field and as_text(text_field), id_field and as_text(id_field)
+    return Reading(kind, encoding, *fields, html, tuple(filter(None, names)), trees)
+
+
 def run_batch(
     job: Job[Any],
     files: Sequence[str] | None,
@@ -52,7 +87,7 @@ def run_batch(
     rejects: str | None = None,
     shard_size: int = SHARD_SIZE,
     protected: Sequence[str | None] = (),
-) -> None:
+) -> Tally:
     """`run_job` for a command. `protected` names other files that were read, such as the model."""
     from proppr_parse.batch.runner import run_job
 
@@ -64,7 +99,7 @@ def run_batch(
         # They write to standard error only if the root logger has no handler when Dask is imported.
         logging.basicConfig(handlers=[logging.NullHandler()])
     with _ending_on_signals(), _progress(output) as watcher:
-        run_job(
+        return run_job(
             job,
             files or ["-"],
             output,

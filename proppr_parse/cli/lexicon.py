@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import proppr_parse
-from proppr_parse.cli.training_options import Encoding, refuse_to_replace
+from proppr_parse.cli.batch_options import Encoding, Html, Input, TextField, reading
 
 if TYPE_CHECKING:
     from proppr_parse.trees.sentence import Sentence
@@ -18,12 +18,18 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _HEADER = "# word, opens a clause (0-6), closes a clause (0-6), cluster; from `proppr-parse lexicon`\n"
+_COLUMNS = ("word", "opens", "closes", "cluster")
 _NAME_TAGS = ("nr", "nrt", "nrfg")
 
 
 def lexicon(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Unlabelled posts, as `parse` reads them.")],
-    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="- is standard output.")] = "-",
+    output: Annotated[
+        str,
+        Option(
+            "--output", "-o", metavar="FILE", help="Rules read .tsv; .csv, .xlsx and so on are for people."
+        ),
+    ] = "-",
     model: Annotated[
         str | None,
         Option("--model", "-m", metavar="MODEL", help="Whose words to use. [default: the shipped]"),
@@ -33,21 +39,26 @@ def lexicon(
     common: Annotated[
         bool, Option("--common", help="Keep only words of jieba's dictionary that are not personal names.")
     ] = False,
-    text_field: Annotated[str | None, Option(help="The field or column that holds the post.")] = None,
+    text_field: TextField = None,
     encoding: Encoding = None,
+    kind: Input = None,
+    html: Html = False,
 ) -> None:
     """Learn word classes from unlabelled posts, as a lexicon for rules to read."""
-    from proppr_parse.corpus.inputs import read_inputs
-    from proppr_parse.support.files import atomic_output, check_writable
+    from proppr_parse.corpus.inputs import read_posts
+    from proppr_parse.corpus.outputs import ROW_FORMATS, output_format, write_rows
+    from proppr_parse.corpus.sources import find_files
+    from proppr_parse.support.files import atomic_output, check_writable, refuse_to_replace
     from proppr_parse.text.usage import learn_usage
     from proppr_parse.text.word_classes import UNLISTED, dictionary_tags
 
     check_writable(output)
-    refuse_to_replace("the lexicon", output, [*files, model])
+    written = output_format(output, None, ("tsv", *ROW_FORMATS))
+    refuse_to_replace(output, [*find_files(files, lambda _: False), model])
     parser = proppr_parse.load(model)
 
     def tokenized() -> Iterator[Sentence]:
-        posts = read_inputs(files, encoding=encoding, text_field=text_field)
+        posts = read_posts(files, reading(kind, encoding, text_field, html=html))
         while batch := list(islice(posts, 1000)):
             yield from parser.prepare(batch)
 
@@ -57,7 +68,10 @@ def lexicon(
         entries = [
             entry for entry, tag in zip(entries, tags, strict=True) if tag not in (UNLISTED, *_NAME_TAGS)
         ]
-    with atomic_output(output) as stream:
-        stream.write(_HEADER)
-        stream.writelines("\t".join(map(str, entry)) + "\n" for entry in entries)
+    if written == "tsv":
+        with atomic_output(output) as stream:
+            stream.write(_HEADER)
+            stream.writelines("\t".join(map(str, entry)) + "\n" for entry in entries)
+    else:
+        write_rows((dict(zip(_COLUMNS, entry, strict=True)) for entry in entries), output, written, _COLUMNS)
     log.info(f"{len(entries):,} words")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from proppr_parse.batch import SHARD_SIZE
-from proppr_parse.cli.batch_options import Cluster, Files, Jobs, Output, Rejects, ShardSize, run_batch
+from proppr_parse.cli.batch_options import Encoding, Html, IdField, Input, Keep, TextField, reading, Cluster, Files, Jobs, Output, Rejects, ShardSize, run_batch
 from proppr_parse.support import resources
 from proppr_parse.support.os_names import as_text
 
@@ -18,13 +18,11 @@ def parse(
         str | None, typer.Option("--model", "-m", metavar="MODEL", help="[default: the shipped Weibo model]")
     ] = None,
     output: Output = "-",
-    kind: Annotated[
+    kind: Input = None,
+    output_format: Annotated[
         str | None,
-        typer.Option(
-            "--input", help="text, tokens, conll, jsonl, csv or tsv. [default: by extension, else text]"
-        ),
+        typer.Option("--format", help="conllu, conllx, jsonl, csv, tsv, xlsx or parquet. [default: by -o, else conllu]"),
     ] = None,
-    output_format: Annotated[str, typer.Option("--format", help="conllu or conllx.")] = "conllu",
     decoder: Annotated[str, typer.Option(help="tree, or greedy for each token's best head.")] = "tree",
     roots: Annotated[
         str | None, typer.Option(help="one, or many to let a tree have several. [default: the model's]")
@@ -36,30 +34,36 @@ def parse(
     user_dict: Annotated[
         str | None, typer.Option(metavar="FILE", help="Words to keep whole, one a line.")
     ] = None,
-    text_field: Annotated[str | None, typer.Option(help="The field or column that holds the post.")] = None,
-    id_field: Annotated[str | None, typer.Option(help="The field or column that holds its id.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding of the input, if not detected.")] = None,
+    text_field: TextField = None,
+    id_field: IdField = None,
+    encoding: Encoding = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
     rejects: Rejects = None,
     shard_size: ShardSize = SHARD_SIZE,
+    keep: Keep = None,
+    html: Html = False,
 ) -> None:
     """Parse posts, words or tagged sentences into dependency trees."""
     from proppr_parse.batch.carried import CarriedFile
-    from proppr_parse.batch.parsing import ParseJob
+    from proppr_parse.batch.parsing import FORMATS, ParseJob
+    from proppr_parse.corpus import outputs
 
+    asked = reading(kind, encoding, text_field, id_field, html, keep)
     job = ParseJob(
         CarriedFile.read(str(resources.find_model(model)), "model"),
         None if user_dict is None else CarriedFile.read(user_dict, "user dictionary"),
         input=kind,
         encoding=encoding,
-        text_field=text_field and as_text(text_field),
-        id_field=id_field and as_text(id_field),
-        format=output_format,
+        text_field=asked.text_field,
+        id_field=asked.id_field,
+        format=outputs.output_format(output, output_format, FORMATS),
         decoder=decoder,
         roots=roots,
         split=split,
         top_heads=top_heads,
+        html=html,
+        keep=asked.keep,
     )
     run_batch(
         job,

@@ -27,7 +27,7 @@ Data = Annotated[
     str,
     Argument(
         metavar="DATASET|FILE",
-        help="starter, diaasq, twitter, lap14, rest14, rest15, rest16; or JSON Lines, CSV or three lines.",
+        help="starter, diaasq, twitter, lap14, rest14, rest15, rest16; or JSON, a table or three lines.",
     ),
 ]
 Model = Annotated[str, Option("--model", "-m", metavar="MODEL", help="From `sentiment train`.")]
@@ -129,16 +129,22 @@ def predict(
     cluster: batch.Cluster = None,
     rejects: batch.Rejects = None,
     shard_size: batch.ShardSize = SHARD_SIZE,
+    kind: Annotated[
+        str | None, Option("--input", help="jsonl, json, csv, tsv, xlsx or parquet. [default: by extension]")
+    ] = None,
+    output_format: batch.Format = None,
 ) -> None:
-    """Add a polarity and probabilities to each JSON line that has a text and an aspect."""
+    """Add a polarity and probabilities to each record that has a text and an aspect."""
     if cluster is None:  # else only the workers need PyTorch
         require_extra()
     from proppr_parse.batch.carried import CarriedFile
+    from proppr_parse.corpus import outputs
     from proppr_parse.sentiment.job import PredictJob
 
+    written = outputs.output_format(output, output_format)
     given_trees = None if trees is None else CarriedFile.read(trees, "trees")
     batch.run_batch(
-        PredictJob(CarriedFile.read(model, "model"), given_trees, encoding),
+        PredictJob(CarriedFile.read(model, "model"), given_trees, encoding, kind, written),
         files,
         output,
         jobs=jobs,

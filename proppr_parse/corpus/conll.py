@@ -5,18 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from proppr_parse.corpus.lines import KEPT_OF_TOO_LONG, BadLine, corpus_lines
-from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, set_aside, values_of
+from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, cell_text, set_aside, values_of
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.trees.conll_output import KNOWN_COMMENT
-from proppr_parse.trees.escapes import unescape, unescape_id
+from proppr_parse.trees.escapes import escape_id, unescape, unescape_id
 from proppr_parse.trees.sentence import Sentence, Token
 from proppr_parse.trees.surface import misc_values, rebuild_text, spaced_tokens
 
 __all__ = ["conll_records", "read_conll", "read_treebank", "rebuild_text"]
 
+_FIELD_COMMENT = re.compile(r"#\s*meta::(\S+) = ?(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,9})\.[0-9]+")
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -55,6 +57,36 @@ def conll_records(
             block = _SentenceLines(file, lenient)
     if block.has_rows:
         yield block.record()
+
+
+def with_tree(record: Record[Sentence] | Reject) -> Record[Sentence] | Reject:
+    """A sentence from `conll_records` with its heads and relations, unless it has no heads at all."""
+    if isinstance(record, Record) and any(token.columns and token.columns[6] != "_" for token in record.value.tokens):
+        try:
+            _read_arcs(record.value)
+            _refuse_cycle(record.value)
+        except InputError as error:
+            return Reject(error, record.content)
+    return record
+
+
+def field_comments(sentence: Sentence) -> dict[str, str]:
+    """The user's fields, as `parse --keep` writes them."""
+    matches = filter(None, map(_FIELD_COMMENT.fullmatch, sentence.comments))
+    return {unescape_id(found[1]): found[2] for found in matches}
+
+
+def with_field_comments(sentence: Sentence) -> Sentence:
+    """The sentence with a comment for each of its fields that has none."""
+    if not sentence.fields:
+        return sentence
+    given = field_comments(sentence)
+    added = (
+        f"# meta::{escape_id(name)} = {cell_text(value)}".rstrip()
+        for name, value in sentence.fields.items()
+        if name not in given
+    )
+    return replace(sentence, comments=(*sentence.comments, *added))
 
 
 def _tidy_columns(line: str, file: str, number: int) -> list[str]:

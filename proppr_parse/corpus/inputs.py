@@ -1,54 +1,50 @@
-"""Every kind of input to the parser, as a stream of sentences."""
+"""Users' files as a stream of posts, or of records."""
 
 from __future__ import annotations
 
-import logging
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from pathlib import PurePath
+import os
+from collections.abc import Iterator, Sequence
 
-from proppr_parse.corpus import fields
-from proppr_parse.corpus.conll import conll_records
-from proppr_parse.corpus.json_lines import read_json_lines
-from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.corpus.records import LONGEST_POST, Record, Reject, post_too_long, values_of
-from proppr_parse.corpus.seen_ids import SeenIds
-from proppr_parse.corpus.tables import read_table
-from proppr_parse.support.errors import InputError, did_you_mean
-from proppr_parse.support.files import FilePath, display_name
-from proppr_parse.support.os_names import as_text
-from proppr_parse.trees.sentence import Sentence, Token
+from proppr_parse.corpus.folders import find_sources
+from proppr_parse.corpus.kinds import KINDS, LINE_KINDS, choose_kind, kind_of, tables_of
+from proppr_parse.corpus.outputs import unguarded
+from proppr_parse.corpus.posts import Post, Reading
+from proppr_parse.corpus.records import Record, Reject, Row, values_of
+from proppr_parse.corpus.sources import Source, input_labels
+from proppr_parse.support.files import FilePath
+from proppr_parse.trees.sentence import Sentence
 
-log = logging.getLogger(__name__)
-
-KINDS = ("text", "tokens", "conll", "jsonl", "csv", "tsv")
-
-_KIND_OF_EXTENSION = {
-    ".conll": "conll",
-    ".conllu": "conll",
-    ".conllx": "conll",
-    ".csv": "csv",
-    ".json": "jsonl",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".tok": "tokens",
-    ".tokens": "tokens",
-    ".tsv": "tsv",
-}
-_RECORD_READERS = {"jsonl": read_json_lines, "csv": read_table, "tsv": read_table}
-_LOOKS_LIKE_CONLL = re.compile(r"# (?:sent_id|text|newdoc)\b|1(?:\t[^\t]+){9}$")
-_WORD = re.compile(r"\S+")
-
-_Post = Record[Sentence] | Reject
+__all__ = [
+    "KINDS",
+    "Reading",
+    "input_labels",
+    "input_records",
+    "kind_of",
+    "read_input",
+    "read_inputs",
+    "read_posts",
+    "read_records",
+]
 
 
-def kind_of(path: FilePath) -> str:
-    """The kind that a file's extension suggests, also behind `.gz`."""
-    name = PurePath(path).name.lower().removesuffix(".gz")
-    return _KIND_OF_EXTENSION.get(PurePath(name).suffix, "text")
+def read_posts(paths: FilePath | Sequence[FilePath], reading: Reading | None = None) -> Iterator[Sentence]:
+    """The posts of files, folders and globs, or of standard input for `-`, each with an id of its own."""
+    reading = reading or Reading()
+    arguments = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for source in find_sources(list(map(os.fspath, arguments)), reading):
+        yield from values_of(reading.records(source))
+
+
+def read_records(
+    path: FilePath, kind: str | None = None, encoding: str | None = None, lenient: bool = False
+) -> Iterator[Record[Row] | Reject]:
+    """Every field of every record, also of a table that `write_rows` made. The default kind is JSON Lines."""
+    kind = choose_kind(path, kind, encoding)
+    for table in tables_of(path, "jsonl" if kind in LINE_KINDS else kind, encoding, lenient=lenient):
+        for row in table.rows:
+            if kind in ("csv", "tsv") and isinstance(row, Record):
+                row.value = {unguarded(name): unguarded(cell) for name, cell in row.value.items()}
+            yield row
 
 
 def read_input(
@@ -59,7 +55,7 @@ def read_input(
     text_field: str | None = None,
     id_field: str | None = None,
 ) -> Iterator[Sentence]:
-    """The sentences of a file, or of standard input for `-`. Only `tokens` and `conll` come with tokens."""
+    """The sentences of one file. Only `tokens` and `conll` come with tokens."""
     return values_of(input_records(path, kind, encoding=encoding, text_field=text_field, id_field=id_field))
 
 
@@ -72,26 +68,9 @@ def input_records(
     id_field: str | None = None,
     label: str | None = None,
     lenient: bool = False,
-) -> Iterator[_Post]:
+) -> Iterator[Post]:
     """As `read_input`, but if `lenient` it reads on past a bad record. Line numbers as ids get `label`."""
-    chosen = kind_of(path) if kind is None else kind
-    file = display_name(path)
-    if chosen not in KINDS:
-        raise InputError(
-            f"unknown input kind {chosen!r}: choose {', '.join(KINDS)}{did_you_mean(chosen, KINDS)}"
-        )
-    if chosen in _RECORD_READERS:
-        rows = _RECORD_READERS[chosen](path, encoding, text_field, id_field, lenient)
-        posts = _posts_of_records(rows, file)
-    elif text_field is not None or id_field is not None:
-        raise InputError(f"{chosen} input has no fields to choose; pass --input jsonl, csv or tsv", file)
-    elif chosen == "conll":
-        posts = conll_records(path, encoding, lenient)
-    else:
-        posts = _posts_of_lines(corpus_lines(path, encoding, lenient=lenient), file, guessed=kind is None)
-    if chosen == "tokens":
-        posts = map(_split_at_spaces, posts)
-    return _noting_emptiness(_labelled(posts, label) if label and id_field is None else posts, file)
+    return Reading(kind, encoding, text_field, id_field).records(Source(os.fspath(path), label, lenient))
 
 
 def read_inputs(
@@ -102,106 +81,4 @@ def read_inputs(
     text_field: str | None = None,
     id_field: str | None = None,
 ) -> Iterator[Sentence]:
-    """Several files as one stream. Line numbers would collide as ids, so they get the file's name."""
-    for path, label in zip(paths, input_labels(paths), strict=True):
-        yield from values_of(
-            input_records(
-                path, kind, encoding=encoding, text_field=text_field, id_field=id_field, label=label
-            )
-        )
-
-
-def input_labels(paths: Sequence[FilePath]) -> list[str | None]:
-    """A name for each file that tells it from the others. A lone file needs none."""
-    names = [as_text(PurePath(display_name(path)).name) for path in paths]
-    uses = Counter(names)
-    labels = (name if uses[name] == 1 else f"{position}-{name}" for position, name in enumerate(names, 1))
-    return list(labels) if len(paths) > 1 else [None] * len(paths)
-
-
-def _labelled(posts: Iterable[_Post], label: str) -> Iterator[_Post]:
-    for post in posts:
-        if isinstance(post, Record) and not any("sent_id" in comment for comment in post.value.comments):
-            post.value.id = f"{label}:{post.value.id}"
-        yield post
-
-
-def _noting_emptiness(posts: Iterator[_Post], file: str) -> Iterator[_Post]:
-    if (first := next(posts, None)) is None:
-        log.warning("%s holds nothing to parse", file)
-    else:
-        yield first
-        yield from posts
-
-
-def _is_blank(text: str) -> bool:
-    return all(character.isspace() or unicodedata.category(character) in ("Cc", "Cf") for character in text)
-
-
-def _posts_of_lines(lines: Iterable[tuple[int, str]], file: str, guessed: bool) -> Iterator[_Post]:
-    for number, line in lines:
-        if number == 1 and guessed and _LOOKS_LIKE_CONLL.match(line):
-            log.warning(
-                "%s looks like CoNLL but is read as one post a line; pass --input conll if it is", file
-            )
-        if isinstance(line, BadLine):
-            yield line.reject(file, number)
-        elif not _is_blank(line):
-            yield _post(line, str(number), file, number, line)
-
-
-def _post(text: str, name: str, file: str, line: int, content: str) -> _Post:
-    if len(text) > LONGEST_POST:
-        return Reject(InputError(post_too_long(len(text)), file, line), content)
-    return Record(Sentence(text=text, id=name, file=file, line=line), file, line, content)
-
-
-def _split_at_spaces(post: _Post) -> _Post:
-    if isinstance(post, Record):
-        words = _WORD.finditer(post.value.text or "")
-        post.value.tokens = [Token(word[0], start=word.start(), end=word.end()) for word in words]
-    return post
-
-
-def _posts_of_records(records: Iterable[fields.ReadRecord | Reject], file: str) -> Iterator[_Post]:
-    empty = _Notice("passed over {} with no text")
-    unnamed = _Notice("named {} with no id by the line number")
-    repeated = _Notice("added ~2, ~3 and so on to the id of {} whose id came earlier")
-    with closing(SeenIds()) as seen:
-        for record in records:
-            if isinstance(record, Reject):
-                yield record
-                continue
-            line, text, given_id = record
-            if _is_blank(text):
-                empty.add(line)
-                continue
-            if given_id is None:
-                name = str(line)
-            elif not (name := given_id.strip()):
-                name = f"line-{line}"
-                unnamed.add(line)
-            elif (uses := seen.count(name)) > 1:
-                name = f"{name}~{uses}"
-                repeated.add(line)
-            yield _post(text, name, file, line, record.content)
-    for tally in (empty, unnamed, repeated):
-        tally.report(file)
-
-
-class _Notice:
-    """Records that deserve one notice between them."""
-
-    def __init__(self, notice: str) -> None:
-        self.notice = notice
-        self.count = 0
-        self.first_line = 0
-
-    def add(self, line: int) -> None:
-        self.count += 1
-        self.first_line = self.first_line or line
-
-    def report(self, file: str) -> None:
-        if self.count:
-            records = "1 record" if self.count == 1 else f"{self.count} records"
-            log.warning("%s: %s (first on line %d)", file, self.notice.format(records), self.first_line)
+    return read_posts(paths, Reading(kind, encoding, text_field, id_field))

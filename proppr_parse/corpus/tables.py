@@ -1,4 +1,4 @@
-"""Posts from CSV and TSV, as crawlers write them and spreadsheets save them."""
+"""Records from CSV and TSV, as crawlers write them and spreadsheets save them."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import csv
 import logging
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from proppr_parse.corpus.fields import ReadRecord, choose_field, matching_fields
+from proppr_parse.corpus.fields import distinct_names, matching_fields
 from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.corpus.records import LONGEST_LINE, Reject, set_aside
+from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, Row, Table
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 
@@ -22,8 +22,8 @@ _DELIMITERS = ",\t;|"
 # Decoded text never holds a lone surrogate, so with this delimiter a row is one cell.
 _NO_DELIMITER = "\ud800"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_HEADER_WITHIN = 20
-_LONGEST_CELL = _HEADER_WITHIN * LONGEST_LINE  # so that `csv` leaves the limit to us
+HEADER_WITHIN = 20
+_LONGEST_CELL = HEADER_WITHIN * LONGEST_LINE  # so that `csv` leaves the limit to us
 
 _Line = tuple[int, str]
 
@@ -40,47 +40,12 @@ class _Row(NamedTuple):
     content: str
 
 
-def read_table(
-    path: FilePath, encoding: str | None, text_field: str | None, id_field: str | None, lenient: bool = False
-) -> Iterator[ReadRecord | Reject]:
-    file = display_name(path)
-    header_line, names, rows = _open_table(path, encoding, text_field, lenient)
-    if not names:
-        return
-    text_column = names.index(choose_field(text_field, names, "--text-field", file, header_line))
-    id_column = None
-    if id_field is not None:
-        id_column = names.index(choose_field(id_field, names, "--id-field", file, header_line))
-    last_needed = max(text_column, id_column or 0)
-    for row in rows:
-        if isinstance(row, Reject):
-            yield set_aside(row, lenient)
-        elif len(row.cells) <= last_needed:
-            cause = f"the row ends before the field {names[last_needed]!r}"
-            error = InputError(f"{cause}; a cell with a line break needs double quotes", file, row.line)
-            yield set_aside(Reject(error, row.content), lenient)
-        else:
-            name = None if id_column is None else row.cells[id_column]
-            yield ReadRecord(row.line, row.cells[text_column], name, row.content)
-
-
-def read_rows(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its cells by the names in the header. A short row lacks the last names."""
-    _, names, rows = _open_table(path, encoding, None, lenient=False)
-    for row in rows:
-        if isinstance(row, Reject):
-            raise row.error
-        yield row.line, dict(zip(names, row.cells, strict=False))
-
-
-def _open_table(
-    path: FilePath, encoding: str | None, text_field: str | None, lenient: bool
-) -> tuple[int, list[str], Iterator[_Row | Reject]]:
-    """The header's line, its names, and the rows under it."""
+def delimited_table(path: FilePath, encoding: str | None, text_field: str | None, lenient: bool) -> Table:
+    """A short row lacks the last names."""
     file = display_name(path)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     lines = corpus_lines(path, encoding, keep_ends=True, lenient=lenient)
-    opening, delimiters = list(islice(lines, _HEADER_WITHIN)), _DELIMITERS
+    opening, delimiters = list(islice(lines, HEADER_WITHIN)), _DELIMITERS
     if opening and (declared := _SEP_LINE.fullmatch(opening[0][1])):
         opening, delimiters = opening[1:], declared[1]
     layout = _find_layout(opening, delimiters, text_field)
@@ -89,14 +54,26 @@ def _open_table(
     if isinstance(header, Reject):
         raise header.error
     if any(line.strip(delimiters + ' "\r\n') for _, line in opening[: layout.header_index]):
-        log.warning("%s:%d: taking this line as the header and passing over those above", file, header.line)
+        note_titles(file, header.line)
     names = [name.strip() for name in header.cells]
-    return header.line, names, _under_header(rows, header.cells, layout.delimiter, file)
+    return Table(file, _under_header(rows, header.cells, layout.delimiter, file), "", names, header.line)
+
+
+def is_header(cells: Sequence[str], widths_above: Iterable[int], text_field: str | None) -> bool:
+    """A title is narrower than the header, or one cell. A row that merely holds the word "text" is not."""
+    outgrows_titles = all(width < max(len(cells), 2) for width in widths_above)
+    return (text_field is not None or outgrows_titles) and bool(matching_fields(text_field, cells))
+
+
+def note_titles(file: str, header_line: int) -> None:
+    log.warning("%s:%d: taking this line as the header and passing over those above", file, header_line)
 
 
 def _under_header(
     rows: Iterable[_Row | Reject], header: list[str], delimiter: str, file: str
-) -> Iterator[_Row | Reject]:
+) -> Iterator[Record[Row] | Reject]:
+    names = distinct_names([name.strip() for name in header])
+    unnamed = [name for name, given in zip(names, header, strict=True) if not given.strip()]
     for row in rows:
         if isinstance(row, Reject):
             yield row
@@ -107,7 +84,13 @@ def _under_header(
             error = InputError(f"{cause}; a cell with {delimiter!r} needs double quotes", file, row.line)
             yield Reject(error, row.content)
         else:
-            yield row
+            # A tab after a long number keeps Excel from rounding it, and is no part of it.
+            cells = (cell[:-1] if cell[-1:] == "\t" and cell[:-1].isdigit() else cell for cell in row.cells)
+            fields = dict(zip(names, cells, strict=False))
+            for name in unnamed:
+                if not fields.get(name, "").strip():
+                    fields.pop(name, None)
+            yield Record(fields, file, row.line, row.content)
 
 
 def _find_layout(opening: list[_Line], delimiters: str, text_field: str | None) -> _Layout:
@@ -120,9 +103,9 @@ def _find_layout(opening: list[_Line], delimiters: str, text_field: str | None) 
         }
         for mark, cells in sorted(splits.items(), key=lambda split: -len(split[1])):
             layout = _Layout(index, mark if len(cells) > 1 else _NO_DELIMITER, f"{mark} " in line)
-            # A title is narrower than the header. A row that merely holds the word "text" is not.
-            outgrows_titles = all(_width(above, mark) < len(cells) for _, above in opening[:index])
-            if matching_fields(text_field, cells) and (text_field is not None or outgrows_titles):
+            marks = mark if len(cells) > 1 else delimiters
+            widths = (_width(above, each) for _, above in opening[:index] for each in marks)
+            if is_header(cells, widths, text_field):
                 return layout
             if any(cells):
                 widest.append((len(cells) > 1, layout))
@@ -139,7 +122,7 @@ def _rows(lines: Iterable[_Line], layout: _Layout, file: str) -> Iterator[_Row |
     remaining = iter(lines)
     taken: list[_Line] = []
     put_back: deque[_Line] = deque()
-    length = 0
+    length = width = 0
 
     def next_line() -> str | None:
         nonlocal length
@@ -158,6 +141,9 @@ def _rows(lines: Iterable[_Line], layout: _Layout, file: str) -> Iterator[_Row |
             for cells in csv.reader(
                 source, delimiter=layout.delimiter, skipinitialspace=layout.padded, strict=True
             ):
+                if len(taken) > 1 and width > 1 and _are_rows(taken, layout.delimiter, width, file):
+                    raise csv.Error
+                width = width or len(cells)
                 if any(cell.strip("\x1a \t\r\n") for cell in cells):
                     yield _row(taken, cells, file)
                 taken.clear()
@@ -172,6 +158,22 @@ def _rows(lines: Iterable[_Line], layout: _Layout, file: str) -> Iterator[_Row |
             yield Reject(InputError(cause, file, number), line)
         put_back.extendleft(reversed(taken[1:]))
         taken.clear()
+
+
+def _are_rows(lines: list[_Line], delimiter: str, width: int, file: str) -> bool:
+    """Whether a quoted cell of several lines is in truth rows, two of which happen to have a quote.
+
+    Posts seldom hold tabs, so those decide. Commas are common in posts, and only earn a notice.
+    """
+    rows = [line.split(delimiter) for _, line in lines if line.strip("\r\n")]
+    if any(len(cells) != width or not cells[0].strip() for cells in rows):
+        return False
+    place, last = f"{file}:{lines[0][0]}", lines[-1][0]
+    if delimiter == "\t":
+        log.warning("%s: taking the quote as text, since the lines up to %d are whole rows", place, last)
+    elif all(cells[0].isdigit() for cells in rows):
+        log.warning("%s: a quote joins the lines up to %d into one row, though each looks like a row", place, last)
+    return delimiter == "\t"
 
 
 def _row(lines: list[_Line], cells: list[str], file: str) -> _Row | Reject:

@@ -8,19 +8,22 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.job import Identity, Outcome, isolating_faults, torch_workers
-from proppr_parse.batch.sources import Source
 from proppr_parse.corpus.json_lines import json_object
-from proppr_parse.corpus.records import Record, Reject
+from proppr_parse.corpus.outputs import json_lines, with_fields
+from proppr_parse.corpus.posts import Reading
+from proppr_parse.corpus.records import Record, Reject, Row, json_text
+from proppr_parse.corpus.sources import Source
 from proppr_parse.sentiment.examples import CHANGES, count_changes, make_examples
 from proppr_parse.sentiment.extra import require_extra
-from proppr_parse.sentiment.items import Item, item_from
-from proppr_parse.sentiment.readers import usual_names
+from proppr_parse.sentiment.items import POLARITIES, Item
+from proppr_parse.sentiment.readers import item_of, item_records
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.tally import Tally
 
@@ -44,13 +47,25 @@ class PredictJob:
     model: CarriedFile
     trees: CarriedFile | None = None
     encoding: str | None = None
+    input: str | None = None
+    format: str = "jsonl"
 
-    suffix = ".jsonl"
     chunk_size = 6000  # characters
+    columns = ("polarity", *(f"probability_{polarity}" for polarity in POLARITIES))
+
+    @property
+    def suffix(self) -> str:
+        return f".{self.format}"
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.input, self.encoding)
 
     @property
     def identity(self) -> Identity:
         options = {"trees": self.trees.sha256 if self.trees else None, "encoding": self.encoding}
+        # None where not given, as in a manifest from before these options.
+        options |= {"input": self.input, "format": None if self.format == "jsonl" else self.format}
         return Identity("sentiment predict", self.model.sha256, options)
 
     @property
@@ -61,17 +76,17 @@ class PredictJob:
         return len(value.line)
 
     def read(self, source: Source) -> Iterator[Record[Question] | Reject]:
-        for record in source.lines(self.encoding):
+        for record in item_records(source.path, self.input, self.encoding, source.lenient):
             if isinstance(record, Reject):
                 yield record
                 continue
-            place = record.file, record.line
             try:
-                item = item_from(usual_names(json_object(record.value, *place)) | {"polarity": None}, *place)
+                item = item_of(record, labelled=False)
             except InputError as error:
                 yield Reject(error, record.content)
             else:
-                yield Record(Question(item, record.value), *place, record.content)
+                question = Question(item, _as_json(record))
+                yield Record(question, record.file, record.line, record.content)
 
     def load(self) -> Callable[[list[Question]], Outcome]:
         require_extra()
@@ -79,9 +94,9 @@ class PredictJob:
 
         classifier = read_classifier(io.BytesIO(self.model.content), self.model.path)
         if self.trees is None:
-            return partial(_answer, classifier, classifier.tree_source())
+            return partial(_answer, self.format, classifier, classifier.tree_source())
         with self.trees.on_disk() as path:
-            return partial(_answer, classifier, classifier.tree_source(path))
+            return partial(_answer, self.format, classifier, classifier.tree_source(path))
 
     def report(self, tally: Tally) -> None:
         for change in CHANGES:
@@ -89,15 +104,35 @@ class PredictJob:
                 log.warning("%s: %d", change, tally.counts[change])
 
 
-def _answer(classifier: Classifier, source: TreeSource, questions: list[Question]) -> Outcome:
+def _as_json(record: Record[Row]) -> str:
+    """A line of JSON Lines stays as it is spelled."""
+    line = record.content.lstrip("\ufeff").strip()
+    with suppress(InputError):
+        if json_object(line, record.file, record.line, typed=True) == record.value:
+            return line
+    return json_text(record.value)
+
+
+def _answer(format: str, classifier: Classifier, source: TreeSource, questions: list[Question]) -> Outcome:
     def work(part: list[Question]) -> Outcome:
         items = [question.item for question in part]
         predictions = classifier.classify(make_examples(items, source, classifier.settings))
         counts = count_changes([prediction.example for prediction in predictions])
-        return Outcome(list(map(_with_answer, part, predictions)), Tally(Counter(counts)))
+        return Outcome(
+            list(map(_with_answer if format == "jsonl" else _as_table_row, part, predictions)),
+            Tally(Counter(counts)),
+        )
 
     places = {(question.item.file, question.item.line) for question in questions}
     return isolating_faults(work, questions, lambda error: (error.file, error.line) in places)
+
+
+def _as_table_row(question: Question, prediction: Prediction) -> str:
+    shares = {
+        f"probability_{polarity}": round(share, 6) for polarity, share in prediction.probabilities.items()
+    }
+    fields = json_object(question.line, "", 0, typed=True)
+    return json_lines([with_fields(fields, {"polarity": prediction.polarity} | shares)])
 
 
 def _with_answer(question: Question, prediction: Prediction) -> str:

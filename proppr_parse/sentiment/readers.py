@@ -1,18 +1,19 @@
-"""Items from a user's JSON Lines, CSV or three-line file, or from Python."""
+"""Items from a user's JSON, table or three-line file, or from Python."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, islice
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from proppr_parse.corpus.fields import loose_name, matching_fields
-from proppr_parse.corpus.json_lines import json_object
+from proppr_parse.corpus.inputs import read_records
+from proppr_parse.corpus.json_lines import json_records
+from proppr_parse.corpus.kinds import LINE_KINDS, kind_of
 from proppr_parse.corpus.lines import line_records
-from proppr_parse.corpus.records import Reject
-from proppr_parse.corpus.tables import read_rows
+from proppr_parse.corpus.records import Record, Reject, Row, json_text, values_of
 from proppr_parse.sentiment.items import Item, item_from, require_labels
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
@@ -21,25 +22,37 @@ Items = Iterable[Item | Mapping[str, object]]
 
 _PLACEHOLDER = "$T$"
 _OTHER_NAMES = {"label": "polarity", "sentiment": "polarity"}
-_KINDS = {".jsonl": "json", ".ndjson": "json", ".json": "json", ".csv": "table", ".tsv": "table"}
 
 
 def read_items(path: FilePath, encoding: str | None = None) -> list[Item]:
     """The format follows the extension or else, as for standard input, the first line."""
-    file = display_name(path)
-    kind = _KINDS.get(Path(file.lower().removesuffix(".gz")).suffix)
-    if kind == "table":
-        items = [item_from(usual_names(row), file, line) for line, row in read_rows(path, encoding)]
-        return require_labels(items, file)
-    lines = []
-    for record in line_records(path, encoding):
+    items = []
+    for record in item_records(path, None, encoding):
         if isinstance(record, Reject):
             raise record.error
-        lines.append((record.line, record.value))
-    if kind == "json" or (lines and lines[0][1].startswith("{") and _PLACEHOLDER not in lines[0][1]):
-        items = [item_from(usual_names(json_object(text, file, line)), file, line) for line, text in lines]
-        return require_labels(items, file)
-    return require_labels(list(_three_line_items(iter(lines), file)), file)
+        items.append(item_of(record))
+    return require_labels(items, display_name(path))
+
+
+def item_records(
+    path: FilePath, kind: str | None, encoding: str | None, lenient: bool = False
+) -> Iterator[Record[Row] | Reject]:
+    if kind is not None or kind_of(path) not in LINE_KINDS:
+        return read_records(path, kind, encoding, lenient)
+    lines = line_records(path, encoding, lenient=lenient)
+    opening = list(islice(lines, 1))
+    first, lines = opening[0].content.strip() if opening else "{", chain(opening, lines)
+    if first.startswith('{"') or (_PLACEHOLDER not in first and (lenient or first.startswith("{"))):
+        return json_records(lines)
+    return _three_line_records(lines)
+
+
+def item_of(record: Record[Row], labelled: bool = True) -> Item:
+    """A cell may hold a number where text is meant."""
+    fields = {
+        name: str(value) if type(value) in (int, float) else value for name, value in record.value.items()
+    }
+    return item_from(_item_fields(fields, labelled), record.file, record.line)
 
 
 def labelled_items(source: FilePath | Items, encoding: str | None = None) -> list[Item]:
@@ -56,7 +69,7 @@ def given_items(source: Items, labelled: bool = True) -> list[Item]:
         if isinstance(given, Item):
             items.append(given if given.file else replace(given, file=name))
         elif isinstance(given, Mapping):
-            items.append(item_from(usual_names(given) | ({} if labelled else {"polarity": None}), name))
+            items.append(item_from(_item_fields(given, labelled), name))
         else:
             raise InputError(f"{name} is {given!r:.60}; an item is a dict with 'text' and 'aspect'")
     return items
@@ -67,18 +80,25 @@ def usual_names(fields: Mapping[str, Any]) -> dict[str, Any]:
     fields = {str(name): value for name, value in fields.items()}
     loose = {loose_name(name): value for name, value in fields.items()}
     others = {usual: loose[name] for name, usual in _OTHER_NAMES.items() if name in loose}
-    texts = matching_fields(None, list(fields))
+    texts = matching_fields("text", list(fields)) or matching_fields(None, list(fields))
     return others | loose | ({"text": fields[texts[0]]} if texts else {})
 
 
-def _three_line_items(lines: Iterator[tuple[int, str]], file: str) -> Iterator[Item]:
+def _item_fields(fields: Mapping[str, Any], labelled: bool) -> dict[str, Any]:
+    return {name: value for name, value in usual_names(fields).items() if labelled or name != "polarity"}
+
+
+def _three_line_records(lines: Iterator[Record[str] | Reject]) -> Iterator[Record[Row]]:
     """The text with `$T$` for the aspect, the aspect, and the polarity. Only the first `$T$` counts."""
-    for number, template in lines:
+    for first in lines:
+        if isinstance(first, Reject):
+            raise first.error
+        template, place = first.value, (first.file, first.line)
         if _PLACEHOLDER not in template:
-            cause = f"an item's first line must have {_PLACEHOLDER} in the aspect's place"
-            raise InputError(f"{cause}; a table needs the extension .csv or .tsv", file, number)
-        (_, aspect), (_, polarity) = next(lines, (0, "")), next(lines, (0, ""))
-        if not polarity:
-            raise InputError("the file ends inside this item, which needs three lines", file, number)
-        text, start = template.replace(_PLACEHOLDER, aspect), template.index(_PLACEHOLDER)
-        yield item_from({"text": text, "aspect": aspect, "start": start, "polarity": polarity}, file, number)
+            cause = f"an item is a JSON object, or a first line with {_PLACEHOLDER} in the aspect's place"
+            raise InputError(f"{cause}; a table needs the extension .csv or .tsv", *place)
+        if len(rest := list(values_of(islice(lines, 2)))) < 2:
+            raise InputError("the file ends inside this item, which needs three lines", *place)
+        text, start = template.replace(_PLACEHOLDER, rest[0]), template.index(_PLACEHOLDER)
+        row = {"text": text, "aspect": rest[0], "start": start, "polarity": rest[1]}
+        yield Record(row, *place, json_text(row))

@@ -137,7 +137,9 @@ def find_encoding(content: bytes, name: FilePath, encoding: str | None = None) -
         known = "--encoding takes names such as utf-8, gb18030 and big5"
         raise InputError(f"unknown encoding {encoding!r}; {known}") from None
     if _ARCHIVE.match(content):
-        raise NotText("this is an archive or a workbook, not text; unpack it, or save it as CSV", name)
+        raise NotText(
+            "this is a workbook or an archive, not text; save it as CSV or .xlsx, or unpack it", name
+        )
     encoding = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1] or encoding
     if encoding and _is_wide(encoding):
         return codecs.lookup(encoding).name
@@ -196,7 +198,8 @@ def is_same_file(one: FilePath, other: FilePath) -> bool:
 def refuse_to_replace(output: FilePath | None, inputs: Iterable[FilePath | None], option: str = "-o") -> None:
     for path in filter(None, inputs):
         if output is not None and is_same_file(path, output):
-            raise InputError(f"the output would replace this input; give {option} another name", path)
+            what = "rejects" if option == "--rejects" else "output"
+            raise InputError(f"the {what} would replace this input; give {option} another name", path)
 
 
 def check_writable(path: FilePath | None) -> None:
@@ -244,7 +247,7 @@ def _standard_output(binary: bool) -> Iterator[IO[Any]]:
     sys.stdout.flush()
     buffer = getattr(sys.stdout, "buffer", None)
     if buffer is None:  # notebooks and redirect_stdout offer text only
-        yield sys.stdout
+        yield _BytesAsText() if binary else sys.stdout
     elif binary:
         yield buffer
         buffer.flush()
@@ -261,6 +264,11 @@ def discard_pending_output() -> None:
     with suppress(OSError, ValueError):  # a stand-in for standard output may have no descriptor
         descriptor = sys.stdout.fileno()
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+class _BytesAsText(io.BytesIO):
+    def write(self, content: Any) -> int:
+        return sys.stdout.write(content.decode())
 
 
 class _BorrowedText(io.TextIOWrapper):

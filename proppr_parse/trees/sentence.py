@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from proppr_parse.support.errors import InputError
 from proppr_parse.trees import conll_output
@@ -40,7 +40,8 @@ class Sentence:
     """A post or a sentence of one, with the place that it was read from.
 
     `comments` are CoNLL-U's comment lines as read. `extra_rows` are its multiword ranges and empty nodes,
-    each as the number of words before it and its ten columns.
+    each as the number of words before it and its ten columns. `fields` are the other columns of its record,
+    where they were asked for.
     """
 
     tokens: list[Token] = field(default_factory=list)
@@ -51,6 +52,7 @@ class Sentence:
     model: str | None = None
     comments: tuple[str, ...] = field(default=(), repr=False)
     extra_rows: tuple[tuple[int, list[str]], ...] = field(default=(), repr=False)
+    fields: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def heads(self) -> list[int | None]:

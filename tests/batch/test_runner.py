@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from proppr_parse.batch.runner import run_job
-from proppr_parse.batch.sources import find_files
+from proppr_parse.corpus.sources import find_files
 from proppr_parse.support.errors import InputError
 
 

@@ -1,12 +1,13 @@
 import csv
 import gzip
 import io
+import re
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from proppr_parse.corpus.inputs import read_input, read_inputs
+from proppr_parse.corpus.inputs import Reading, read_input, read_inputs, read_posts
 from proppr_parse.corpus.tables import read_rows
 from proppr_parse.support.errors import InputError
 
@@ -53,7 +54,7 @@ def test_the_extension_decides_also_behind_gz(save, caplog):
 
 def test_bad_options_fail_before_reading():
     with pytest.raises(InputError, match="did you mean jsonl"):
-        read_input("absent", "json")
+        read_input("absent", "jsonls")
     with pytest.raises(InputError, match="no fields to choose"):
         read_input("absent.txt", text_field="body")
 
@@ -98,6 +99,7 @@ def test_a_row_is_named_by_its_first_line(save):
 
 @given(st.lists(st.text(' ,;\t"\r\n\\\u2028好').map("冷{}".format), min_size=1), st.sampled_from(",;\t"))
 def test_any_cell_comes_back(save, texts, delimiter):
+    assume(delimiter != "\t" or not any("\t" in text and re.search("[\r\n]", text) for text in texts))
     rows = [(str(number), text) for number, text in enumerate(texts)]
     assert posts(save(table(rows, delimiter=delimiter), "in.csv"), id_field="id") == rows
 
@@ -112,6 +114,90 @@ def test_a_lone_column_is_not_split_and_may_be_long(save):
 def test_unquoted_tsv_keeps_a_posts_own_quotes(save):
     content = 'id\ttext\n1\t"好\n2\t冷\n3\t"困"了\n4\t"开头\n5\t完\n'
     assert [text for _, text in posts(save(content, "in.tsv"))] == ['"好', "冷", '"困"了', '"开头', "完"]
+
+
+def test_two_stray_quotes_do_not_merge_the_rows_between_them(save, caplog):
+    rows = ["id\ttext", '1\t"开会了', "2\t好困", '3\t屏幕有7"', "4\t散会"]
+    assert [text for _, text in posts(save("\n".join(rows), "in.tsv"))] == [row[2:] for row in rows[1:]]
+    assert "in.tsv:2: taking the quote as text" in caplog.text
+    assert len(posts(save("\n".join(rows).replace("\t", ","), "in.csv"))) == 2
+    assert "in.csv:2: a quote joins the lines up to 4" in caplog.text
+
+
+def test_a_title_may_stand_over_a_lone_column(save):
+    assert posts(save("三月的微博\n正文\n好\n内容\n", "in.csv")) == [("3", "好"), ("4", "内容")]
+
+
+@pytest.mark.parametrize(
+    ("first", "kind"),
+    [
+        ("id\t正文", "tsv"),
+        ('"id","text"', "csv"),
+        ('{"text": "好"}', "jsonl"),
+        ('[{"text": "好"}]', "json"),
+        ("[", "json"),
+    ],
+)
+def test_a_table_that_is_read_as_text_gets_a_notice(save, caplog, first, kind):
+    posts(save(f"{first}\n好", "in.txt", "utf-16"))
+    assert f"pass --input {kind} " in caplog.text
+
+
+@pytest.mark.parametrize("first", ["[笑cry]好, 走吧", "{加油}", "内容"])
+def test_an_ordinary_first_post_gets_none(save, caplog, first):
+    assert posts(save(first, "in.txt")) == [("1", first)] and not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "notice"),
+    [
+        ("a.csv", "微博正文,评论内容\n冷,好\n", "'评论内容', not from '微博正文'"),
+        ("a.jsonl", '{"text": "<b>冷</b>", "text_raw": "好"}', "'text_raw', not from 'text'"),
+        ("a.jsonl", '{"text": "好", "text_raw": "冷"}\n{"text": ""}', "'text', not from 'text_raw'"),
+    ],
+)
+def test_of_several_text_fields_the_one_taken_is_named(save, caplog, name, content, notice):
+    assert [text for _, text in posts(save(content, name))] == ["好"]
+    assert notice in caplog.text
+
+
+def test_html_gets_a_notice_or_is_read_as_such(save, caplog):
+    markup = "&lt;真&gt;&amp;香<br/><a href='/n/x'>@阿明</a> <span><img alt=[心] src='x.png'></span>"
+    path = save(table([("1", markup), ("2", "a &lt; b"), ("3", "<br>")]), "in.csv")
+    assert [post.text for post in read_posts(path, Reading(html=True))] == ["<真>&香\n@阿明 [心]", "a < b"]
+    assert "--html" not in caplog.text
+    assert posts(path)[0][1] == markup and "--html would remove the HTML in 3 records" in caplog.text
+
+
+def test_ids_that_a_spreadsheet_rounded_get_a_notice(save, caplog):
+    posts(save("id,text\n4.98765E+15,好\n", "in.csv"), id_field="id")
+    assert "has rounded the id of 1 record" in caplog.text
+
+
+def test_other_fields_are_kept_on_request(save):
+    path = save('{"id": 7, "text": "好", "user": {"name": "明"}, "Likes": 2}\n{"text": "冷"}', "in.jsonl")
+
+    def kept(*names):
+        return [post.fields for post in read_posts(path, Reading(keep=names))]
+
+    assert kept() == [{}, {}]
+    assert kept("all") == [{"id": 7, "text": "好", "user": {"name": "明"}, "Likes": 2}, {"text": "冷"}]
+    assert kept("likes", "user.name") == [{"likes": 2, "user.name": "明"}, {"likes": None, "user.name": None}]
+    with pytest.raises(InputError, match=r"no field 'usr' for --keep.*did you mean user"):
+        kept("usr")
+
+
+def test_columns_with_one_name_or_none_are_all_kept(save):
+    (post,) = read_posts(save(",text,a,a,\n0,好,1,4987654321098765\t,\n", "in.csv"), Reading(keep=("all",)))
+    assert post.fields == {"column_1": "0", "text": "好", "a": "1", "a_4": "4987654321098765"}
+
+
+def test_conll_comes_with_its_trees_on_request(save):
+    rows = "1\t好\t_\t_\t_\t_\t{}\troot\t_\t_\n\n"
+    path = save(rows.format(0) + rows.format("_"), "in.conllu")
+    assert [post.heads for post in read_posts(path, Reading(trees=True))] == [[0], [None]]
+    with pytest.raises(InputError, match="cycle"):
+        list(read_posts(save(rows.format(1), "in.conllu"), Reading(trees=True)))
 
 
 @pytest.mark.parametrize(
@@ -166,3 +252,10 @@ def test_ids_stay_distinct_across_files(save):
         "two.txt:1",
         "3-one.txt:1",
     ]
+
+
+def test_given_ids_stay_distinct_across_files(save):
+    tables = [save("id,text\n7,好\n", "one.csv"), save("id,text\n7~2,冷\n7,困\n", "two.csv")]
+    assert [post.id for post in read_inputs(tables, id_field="id")] == ["7", "7~2", "7~2~2"]
+    trees = save("# sent_id = 1\n1\t好\t_\t_\t_\t_\t0\troot\t_\t_\n", "one.conllu")
+    assert [post.id for post in read_inputs([trees, trees])] == ["1", "1~2"]
