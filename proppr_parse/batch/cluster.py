@@ -10,7 +10,7 @@ import uuid
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 2
+_SECONDS_ALL_PAUSED = 60
 
 
 def answer_on_cluster(
@@ -33,14 +34,14 @@ def answer_on_cluster(
     with _connection(address) as client:
         name = _install(client, job)
         running: deque[tuple[Chunk, Future]] = deque()
-        workers = _WorkerCount(client)
+        workers = _WorkerWatch(client)
         for number, chunk in enumerate(chunks):
             future = client.submit(_answer, name, pickle.dumps(chunk.values), key=f"{name}-{number}")
             running.append((chunk, future))
             while len(running) > 3 * workers.now():
-                yield _collect(*running.popleft())
+                yield _collect(*running.popleft(), workers)
         while running:
-            yield _collect(*running.popleft())
+            yield _collect(*running.popleft(), workers)
 
 
 @contextmanager
@@ -71,8 +72,12 @@ def _install(client: Client, job: Job[Any]) -> str:
     return name
 
 
-def _collect(chunk: Chunk, future: Future) -> tuple[Chunk, EncodedOutcome]:
+def _collect(chunk: Chunk, future: Future, workers: _WorkerWatch) -> tuple[Chunk, EncodedOutcome]:
     try:
+        while not future.done():
+            with suppress(TimeoutError):
+                future.result(_SECONDS_BETWEEN_COUNTS)
+            workers.now()
         notices, answer = future.result()
     except KilledWorker:
         raise chunk.fault("several Dask workers in turn died on the records from here on") from None
@@ -83,18 +88,36 @@ def _collect(chunk: Chunk, future: Future) -> tuple[Chunk, EncodedOutcome]:
     return chunk, answer
 
 
-class _WorkerCount:
-    """Workers come and go, and with them the number of chunks that keeps all busy."""
+class _WorkerWatch:
+    """Workers come, go and pause, and with them changes the number of chunks that keeps all busy."""
 
     def __init__(self, client: Client) -> None:
         self._client, self._count, self._due = client, 0, 0.0
+        self._paused: set[str] = set()
+        self._last_at_work = time.monotonic()
 
     def now(self) -> int:
         if time.monotonic() >= self._due:
-            self._count, self._due = len(self._client.nthreads()), time.monotonic() + _SECONDS_BETWEEN_COUNTS
-            if not self._count:
-                log.warning("The cluster has no workers; waiting for one to join.")
+            self._look()
+            self._due = time.monotonic() + _SECONDS_BETWEEN_COUNTS
         return self._count or 1
+
+    def _look(self) -> None:
+        workers = self._client.sync(self._client.scheduler.identity)["workers"]
+        paused = {address for address, worker in workers.items() if worker["status"] == "paused"}
+        if not workers and (self._count or not self._due):
+            log.warning("The cluster has no workers; waiting for one to join.")
+        advice = "give `dask worker` a higher --memory-limit, or fewer --nworkers"
+        for address in sorted(paused - self._paused):
+            limit = f"{(workers[address]['memory_limit'] or 0) / 1e6:,.0f} MB"
+            log.warning(
+                "The Dask worker %s has paused near its memory limit of %s; %s", address, limit, advice
+            )
+        self._count, self._paused = len(workers), paused
+        if not workers or len(paused) < len(workers):
+            self._last_at_work = time.monotonic()
+        elif time.monotonic() - self._last_at_work > _SECONDS_ALL_PAUSED:
+            raise InputError(f"every Dask worker has been paused for {_SECONDS_ALL_PAUSED} s; {advice}")
 
 
 class _JobPlugin(WorkerPlugin):

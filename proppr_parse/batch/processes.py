@@ -13,7 +13,6 @@ import os
 import pickle
 import signal
 import threading
-import time
 from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
@@ -49,6 +48,8 @@ class _Pool:
         self._lock = threading.Lock()
         self._running: dict[Connection, Any] = {}
         self._closed = False
+        # Nothing is sent on this pipe. The system closes our end however we die, and the workers see that.
+        self._lifeline, self._held_end = get_context("loky").Pipe(duplex=False)
         if os.name == "posix":  # loky would start these with the first worker, and unblock Ctrl-C for it
             resource_tracker.ensure_running()
             multiprocessing.resource_tracker.ensure_running()
@@ -81,6 +82,8 @@ class _Pool:
                     os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
             for process in processes:
                 process.join()
+            self._lifeline.close()
+            self._held_end.close()
 
     def _start(self) -> Connection:
         if os.name == "posix":  # Ctrl-C reaches every process of the terminal; a worker inherits this mask
@@ -92,7 +95,7 @@ class _Pool:
                 context = get_context("loky")
                 ours, theirs = context.Pipe()
                 with closing(theirs):
-                    process = context.Process(target=_serve, args=(theirs, os.getpid()), env=_ONE_THREAD)
+                    process = context.Process(target=_serve, args=(theirs, self._lifeline), env=_ONE_THREAD)
                     process.start()
             except OSError as error:
                 raise InputError(f"cannot start a worker: {error.strerror}; lower --jobs") from None
@@ -118,10 +121,10 @@ def _ask(pipe: Connection, values: list[Any]) -> EncodedOutcome:
     return reply
 
 
-def _serve(pipe: Connection, parent: int) -> None:
+def _serve(pipe: Connection, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # what a library prints must not land in the results
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     logging.getLogger("proppr_parse").addHandler(NoticeRelay(pipe.send))
     gc.set_threshold(200_000)  # as in the command's own process
     with suppress(EOFError, ConnectionError):
@@ -136,7 +139,7 @@ def _serve(pipe: Connection, parent: int) -> None:
                 pipe.send(error)
 
 
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
+def _end_with(lifeline: Connection) -> None:
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
     os._exit(1)

@@ -64,6 +64,19 @@ def test_a_lost_scheduler_gets_one_line(job, words, start):
     assert (process.stderr.read(), process.wait()) == (f"lost the Dask scheduler at {address}\n", 2)
 
 
+def test_workers_that_pause_at_their_memory_limit_are_reported(job, words, monkeypatch, caplog):
+    words(30)
+    monkeypatch.setattr(dask_workers, "_SECONDS_BETWEEN_COUNTS", 0.05)
+    monkeypatch.setattr(dask_workers, "_SECONDS_ALL_PAUSED", 0.3)
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    cramped = {"n_workers": 1, "processes": False, "memory_limit": "5MB"}
+    with LocalCluster(scheduler_kwargs={"dashboard": False}, **cramped, **loopback) as cluster:
+        wait_until(lambda: not cluster.scheduler.running)
+        with pytest.raises(InputError, match=r"every Dask worker has been paused .*--memory-limit"):
+            run_job(job, ["in.txt"], cluster=cluster.scheduler_address)
+    assert caplog.text.count("has paused near its memory limit of 5 MB") == 1
+
+
 def test_the_command_shows_none_of_the_tracebacks_that_dask_logs(job, words, cluster, start):
     """Which of them a lost scheduler brings is a matter of timing, so the job logs them all."""
     loggers = [
