@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -16,10 +18,14 @@ from proppr_parse.support.errors import InputError, did_you_mean
 from proppr_parse.support.files import FilePath, read_text
 from proppr_parse.support.os_names import as_file_name
 
+log = logging.getLogger(__name__)
+
 FORMAT_VERSION = 1
 SHARED_FILE = "settings.yaml"
 ROOTS = ("one", "many")
 FROM_SCRATCH = "bilstm"  # the encoder that is not pretrained
+
+_MISTYPED_COLON = re.compile(r"^(\w+) *(：|=|:\S)", re.MULTILINE)
 
 # Each is a path if there is one of its name. (`Path.is_dir` would raise for a long name.)
 _NAMES_OR_PATHS = {"encoder": os.path.isdir, "scorer": os.path.isfile}
@@ -101,12 +107,19 @@ def load_settings(
     encoding: str | None = None,
 ) -> Settings:
     """`config` takes the place of the files beside the rules: the shared one, then the rule file's own."""
-    beside = [file for file in (rules.with_name(SHARED_FILE), rules.with_suffix(".yaml")) if file.is_file()]
+    beside = filter(None, map(_settings_file, (rules.with_name(SHARED_FILE), rules)))
     entries: dict[str, _Entry] = {}
     for file in beside if config is None else [Path(config)]:
         entries |= _read_entries(file, encoding)
     entries |= {name: (value, None, None) for name, value in (flags or {}).items() if value is not None}
     return _settle(entries)
+
+
+def _settings_file(namesake: Path) -> Path | None:
+    found = [file for file in map(namesake.with_suffix, (".yaml", ".yml")) if file.is_file()]
+    if found[1:]:
+        log.warning("Reading %s, and not %s", *found)
+    return found[0] if found else None
 
 
 def settings_from(values: Mapping[str, object]) -> Settings:
@@ -127,9 +140,11 @@ def _settle(entries: Mapping[str, _Entry]) -> Settings:
 
 
 def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
+    text = read_text(file, encoding)
     try:
-        document = yaml.compose(read_text(file, encoding), yaml.BaseLoader)
+        document = yaml.compose(text, yaml.BaseLoader)
     except yaml.YAMLError as error:
+        _refuse_mistyped_colon(text, file)
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", "")
         raise InputError(f"this is not YAML: {cause}", file, mark.line + 1 if mark else None) from None
@@ -138,6 +153,7 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
             "this YAML is nested too deeply, or has an escape that is no character", file
         ) from None
     if document is not None and not isinstance(document, yaml.MappingNode):
+        _refuse_mistyped_colon(text, file)
         raise InputError("settings are lines like `epochs: 5`", file, document.start_mark.line + 1)
     entries: dict[str, _Entry] = {}
     for key, node in document.value if document else ():
@@ -155,6 +171,14 @@ def _read_entries(file: Path, encoding: str | None) -> dict[str, _Entry]:
     if str(version) != str(FORMAT_VERSION):
         raise InputError(f"settings of format {version} need a newer proppr-parse", file, version_line)
     return entries
+
+
+def _refuse_mistyped_colon(text: str, file: Path) -> None:
+    """YAML itself would blame a later line."""
+    if found := _MISTYPED_COLON.search(text):
+        given = "the full-width colon ：" if found[2] == "：" else repr(found[2])
+        cause = f"{found[1]} needs an ASCII colon and a space after it, as in `epochs: 5`, not {given}"
+        raise InputError(cause, file, text.count("\n", 0, found.start()) + 1)
 
 
 def _beside(file: Path, name: object, line: int) -> str:

@@ -57,3 +57,27 @@ def test_a_faulty_setting_is_named_with_its_line(rules, text, message):
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
     assert set(Settings().flat()) <= set(re.findall(r"`(\w+)`", page))
+
+
+def test_a_yml_file_is_read_unless_there_is_a_yaml_file(tmp_path, caplog):
+    (tmp_path / "settings.yml").write_text("seed: 9")
+    (tmp_path / "my.yml").write_text("epochs: 1")
+    found = load_settings(tmp_path / "my.ppr")
+    assert (found.learning.epochs, found.learning.seed) == (1, 9)
+    (tmp_path / "my.yaml").write_text("epochs: 2")
+    assert load_settings(tmp_path / "my.ppr").learning.epochs == 2 and "my.yml" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "given"),
+    [
+        ("squash: exp\nepochs：1\n", 2, "the full-width colon"),
+        ("# 设置\nepochs： 1\nsquash: exp\n", 2, "the full-width colon"),
+        ("epochs:1\n", 1, "':1'"),
+        ("squash: exp\n\nepochs = 1\n", 3, "'='"),
+    ],
+)
+def test_a_mistyped_colon_is_named_at_its_line(tmp_path, text, line, given):
+    (tmp_path / "my.yaml").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=f"my.yaml:{line}: epochs needs an ASCII colon .* not {given}"):
+        load_settings(tmp_path / "my.ppr")
