@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import logging
 import os
 import time
@@ -15,14 +14,22 @@ from itertools import chain, islice
 from typing import Any
 
 from proppr_parse.batch import SHARD_SIZE
+from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.batch.chunks import Chunk, Start, read_chunks
 from proppr_parse.batch.folder import belongs_to, open_folder
 from proppr_parse.batch.job import Job
-from proppr_parse.batch.results import RECORDS, REJECTED, ChunkBytes, results_of, write
-from proppr_parse.corpus.sources import counted_in_reading, find_files
+from proppr_parse.batch.results import (
+    RECORDS,
+    REJECTED,
+    ChunkBytes,
+    open_job_output,
+    refuse_only_rejects,
+    results_of,
+    write,
+)
 from proppr_parse.batch.worker import EncodedOutcome, Worker
 from proppr_parse.corpus.folders import find_sources
-from proppr_parse.batch.results import open_job_output, refuse_only_rejects
+from proppr_parse.corpus.sources import counted_in_reading, find_files
 from proppr_parse.support.checks import require
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import atomic_output, check_writable, refuse_to_replace
@@ -77,7 +84,10 @@ def run_job(
         raise InputError("--cluster needs Dask; in the folder of proppr-parse, run: pip install '.[cluster]'")
     to_folder = output != "-" and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
     lenient, is_output = rejects is not None, lambda path: to_folder and belongs_to(output, path)
-    _refuse_clashes(output, to_folder, rejects, [*find_files(inputs, is_output), *filter(None, protected)])
+    carried = [each.path for each in vars(job).values() if isinstance(each, CarriedFile)]
+    _refuse_clashes(
+        output, to_folder, rejects, [*find_files(inputs, is_output), *carried, *filter(None, protected)]
+    )
     sources = find_sources(inputs, getattr(job, "reading", None), lenient, is_output)
     progress = RunProgress(len(sources))
 
@@ -162,4 +172,4 @@ def _refuse_clashes(output: str, to_folder: bool, rejects: str | None, inputs: S
     if own := [path for path in inputs if to_folder and belongs_to(output, path)]:
         raise InputError("the output would replace this input; give -o another name", own[0])
     refuse_to_replace(output, inputs)
-    refuse_to_replace(rejects, inputs, "--rejects")
+    refuse_to_replace(rejects, inputs, "--rejects", "the rejects")

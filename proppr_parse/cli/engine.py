@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 from proppr_parse.engine.settings import DEFAULT_MEMORY_MB, Learning, Squash, Walk
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import check_writable
+from proppr_parse.support.files import check_writable, refusing_to_read
 
 if TYPE_CHECKING:
     from proppr_parse.engine import Engine, Params
@@ -68,7 +68,7 @@ def answer(
     walk = Walk(alpha, epsilon, prover, max_edges, max_depth)
     _check_files([program, queries, params, *(facts or [])], [output])
     weights = _load_params(params, squash, encoding)
-    with _engine(program, facts, walk, jobs, encoding) as engine:
+    with refusing_to_read(output), _engine(program, facts, walk, jobs, encoding) as engine:
         engine.write_solutions(queries, output, weights, normalized=not unnormalized)
 
 
@@ -139,7 +139,7 @@ def learn(
             encoding=encoding,
         ).save(output)
     elif grounded is None and program and examples:
-        with _engine(program, facts, walk, jobs, encoding) as engine:
+        with refusing_to_read(output), _engine(program, facts, walk, jobs, encoding) as engine:
             engine.learn(examples, squash=squash, initial=initial, learning=learning, memory_mb=memory).save(
                 output
             )
@@ -169,7 +169,7 @@ def ground(
     walk = Walk(alpha, epsilon, prover, max_edges, max_depth)
     _check_files([program, examples, params, *(facts or [])], [output, f"{output}.features"])
     weights = _load_params(params, squash, encoding)
-    with _engine(program, facts, walk, jobs, encoding) as engine:
+    with refusing_to_read(output), _engine(program, facts, walk, jobs, encoding) as engine:
         log.info("Wrote %s graphs to %s", f"{engine.ground(examples, output, weights):,}", output)
 
 

@@ -12,6 +12,7 @@ import proppr_parse
 from proppr_parse.support.checks import require_choice
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.os_names import as_text
+from proppr_parse.support.resources import MODEL
 
 log = logging.getLogger(__name__)
 
@@ -38,10 +39,11 @@ def explain(
     label: Annotated[str | None, typer.Option(metavar="NAME", help="Why not this label?")] = None,
 ) -> None:
     """Show why a token got its head or its label, or why not another."""
-    from proppr_parse.support.files import atomic_output, check_writable, read_text
+    from proppr_parse.support.files import atomic_output, check_writable, read_text, refuse_to_replace
 
     require_choice("--input", kind, ("text", "tokens"))
     check_writable(html)
+    refuse_to_replace(html, [model or MODEL, user_dict], "--html")
     if html == "-" and as_json:
         raise InputError("--json and --html - would both go to standard output; give --html a file")
     text = read_text("-").rstrip("\n") if text == "-" else as_text(text)

@@ -174,6 +174,7 @@ def draw(
     item = item_from({"text": as_text(text), "aspect": as_text(aspect), "start": start})
     picture_format(output)
     check_writable(output)
+    options.refuse_to_replace("the picture", output, [model, trees])
     (prediction,) = sentiment.load(model).predict([item], trees=trees)
     save_picture(prediction, output)
     print(f"{prediction.polarity} ({prediction.probabilities[prediction.polarity]:.0%}). Saved {output}.")

@@ -43,7 +43,7 @@ def train(
 ) -> None:
     """Learn the weights of a rule file from a treebank, and save the model."""
     from proppr_parse.parser.training import train_model
-    from proppr_parse.support.files import check_writable
+    from proppr_parse.support.files import check_writable, refusing_to_read
 
     started = time.perf_counter()
     output = output or f"{Path(rules).stem}.model"
@@ -51,7 +51,7 @@ def train(
     options.refuse_to_replace("the model", output, [rules, dev, config, *(train_files or ()), *(facts or ())])
     named = {"squash": squash, "prover": prover, "loss": loss, "epochs": epochs, "seed": seed, "facts": facts}
     flags = options.flags(other, **named, encoder=encoder)
-    with options.progress() as watcher:
+    with refusing_to_read(output), options.progress() as watcher:
         model = train_model(
             rules,
             train_files or (),

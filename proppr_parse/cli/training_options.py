@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from proppr_parse.support import files
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import is_same_file
 
 if TYPE_CHECKING:
     from proppr_parse.parser.training import Progress, Watcher
@@ -47,9 +47,7 @@ def flags(assignments: list[str] | None, **named: object) -> dict[str, object]:
 
 
 def refuse_to_replace(what: str, output: str, inputs: list[str | None]) -> None:
-    for path in filter(None, inputs):
-        if is_same_file(path, output):
-            raise InputError(f"{what} would replace this input; give -o another name", path)
+    files.refuse_to_replace(output, inputs, what=what)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -35,6 +36,8 @@ _ARCHIVE = re.compile(
 )
 _UNMARKED_UTF16 = re.compile(rb"(?:[\t-~]\0){6}|\r\0\n|\n\0\Z")
 _DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
+
+_coming_output: ContextVar[FilePath | None] = ContextVar("coming_output", default=None)
 
 
 class DamagedArchive(InputError):
@@ -116,6 +119,7 @@ def open_text(path: FilePath, encoding: str | None = None) -> Iterator[io.TextIO
 @contextmanager
 def open_bytes(path: FilePath) -> Iterator[Any]:
     """A file, or standard input for `-`. What goes wrong in reading it is an `InputError`."""
+    refuse_to_replace(_coming_output.get(), [path])
     try:
         with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else Path(path).open("rb") as stream:
             yield stream
@@ -195,11 +199,22 @@ def is_same_file(one: FilePath, other: FilePath) -> bool:
         return False
 
 
-def refuse_to_replace(output: FilePath | None, inputs: Iterable[FilePath | None], option: str = "-o") -> None:
+def refuse_to_replace(
+    output: FilePath | None, inputs: Iterable[FilePath | None], option: str = "-o", what: str = "the output"
+) -> None:
     for path in filter(None, inputs):
         if output is not None and is_same_file(path, output):
-            what = "rejects" if option == "--rejects" else "output"
-            raise InputError(f"the {what} would replace this input; give {option} another name", path)
+            raise InputError(f"{what} would replace this input; give {option} another name", path)
+
+
+@contextmanager
+def refusing_to_read(output: FilePath) -> Iterator[None]:
+    """As `refuse_to_replace`, for the inputs that other inputs name: included rules, settings, lexicons."""
+    token = _coming_output.set(output)
+    try:
+        yield
+    finally:
+        _coming_output.reset(token)
 
 
 def check_writable(path: FilePath | None) -> None:
