@@ -22,6 +22,7 @@ from proppr_parse.support.files import UNDECODED, FilePath, display_name, open_t
 _PIECE = 1 << 16
 _LONGEST_FIRST_LINE = 500_000  # a longer one is a whole document
 _AFTER_A_STRING = re.compile('(?<=")(?=[:,])')
+_NOT_A_NUMBER = re.compile(r'(?<=[^\\\s,:\[{]"): ?NaN\b')  # after a key, as Python writes an empty cell
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -103,7 +104,9 @@ def _events(path: FilePath, encoding: str | None) -> Iterator[tuple[str, Any, in
                 if offset - last_event > LONGEST_LINE:
                     raise _too_long(file, line)
                 # ijson lets go of the text it has read only when what it is sent ends with a string.
-                for part in filter(None, _AFTER_A_STRING.split(piece, maxsplit=1)):
+                for part in filter(
+                    None, _AFTER_A_STRING.split(_NOT_A_NUMBER.sub(":null", piece), maxsplit=1)
+                ):
                     parser.send(part.encode())
                 last_event = offset if events else last_event
                 yield from ((event, value, line, offset) for event, value in events)

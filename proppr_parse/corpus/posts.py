@@ -34,6 +34,7 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|[\[{]\s*$')
 _HTML = re.compile(
     r"&(?:quot|amp|lt|gt|nbsp|#[0-9]+|#x[0-9a-f]+);|<(?:br|a|img|span|p)\b[^<>]*>", re.IGNORECASE
 )
+_NO_TAG = re.compile("<(?!/?[A-Za-z][^<>]*>|!--[^<>]*-->)")
 _ROUNDED = re.compile(r"[0-9]\.[0-9]+[eE]\+[0-9]+")
 
 _UNNAMED, _REPEATED, _ROUNDED_IDS, _MARKUP = "unnamed", "repeated", "rounded", "markup"
@@ -74,15 +75,15 @@ def html_text(markup: str) -> str:
     """What a browser would show, with an emoticon's `alt` in place of its picture."""
     if "<" not in markup:
         return html.unescape(markup)
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, NavigableString, Tag
 
-    page = BeautifulSoup(f"<div>{markup}</div>", "html.parser")
-    for tag in page.find_all(["img", "br", "p"]):
-        if tag.name == "img":
-            tag.replace_with(str(tag.get("alt", "")))
-        else:
-            tag.insert_after("\n")
-    return page.get_text().rstrip("\n")
+    pieces = []
+    for node in BeautifulSoup(f"<div>{_NO_TAG.sub('&lt;', markup)}</div>", "html.parser").descendants:
+        if isinstance(node, Tag):
+            pieces.append("\n" if node.name in ("br", "p") else str(node.get("alt", "")))
+        elif type(node) is NavigableString:  # not a comment or a script
+            pieces.append(node)
+    return "".join(pieces).strip("\n")
 
 
 class _PostReader:

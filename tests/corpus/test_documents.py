@@ -72,6 +72,12 @@ def test_json_lines_may_be_named_json(save, count):
     assert posts(save("\n".join(lines), "in.json"), id_field="id") == EXPECTED[:count]
 
 
+def test_nan_is_an_empty_field_but_not_inside_text(save):
+    records = [{"text": text, "likes": float("nan")} for text in (": NaN,", 'a": NaN,')]
+    found = read_posts(save(json.dumps(records), "in.json"), Reading(keep=("all",)))
+    assert [post.fields for post in found] == [record | {"likes": None} for record in records]
+
+
 def test_an_empty_list_is_no_fault(save, caplog):
     assert posts(save('{"user": {}, "weibo": []}', "in.json")) == []
     assert "nothing to parse" in caplog.text

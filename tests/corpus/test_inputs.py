@@ -163,8 +163,11 @@ def test_of_several_text_fields_the_one_taken_is_named(save, caplog, name, conte
 
 def test_html_gets_a_notice_or_is_read_as_such(save, caplog):
     markup = "&lt;真&gt;&amp;香<br/><a href='/n/x'>@阿明</a> <span><img alt=[心] src='x.png'></span>"
-    path = save(table([("1", markup), ("2", "a &lt; b"), ("3", "<br>")]), "in.csv")
-    assert [post.text for post in read_posts(path, Reading(html=True))] == ["<真>&香\n@阿明 [心]", "a < b"]
+    path = save(table([("1", markup), ("2", "a &lt; b<![>_<c"), ("3", "<br>")]), "in.csv")
+    assert [post.text for post in read_posts(path, Reading(html=True))] == [
+        "<真>&香\n@阿明 [心]",
+        "a < b<![>_<c",
+    ]
     assert "--html" not in caplog.text
     assert posts(path)[0][1] == markup and "--html would remove the HTML in 3 records" in caplog.text
 
