@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import logging
 import re
 import shutil
@@ -16,8 +15,8 @@ from proppr_parse.batch.chunks import Position, Start
 from proppr_parse.batch.job import Job
 from proppr_parse.batch.manifest import MANIFEST, SHARD_LOG, Manifest, ShardEntry, read_shard_log, sha256_of
 from proppr_parse.batch.results import RECORDS, ChunkBytes, open_job_output, write
-from proppr_parse.corpus.sources import Source, counted_in_reading
 from proppr_parse.corpus.run_memory import RunMemory
+from proppr_parse.corpus.sources import Source, counted_in_reading
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import atomic_output, cannot_write, display_name
 from proppr_parse.support.os_names import as_text
@@ -151,7 +150,9 @@ class Folder:
                 if result.chunk.ends_shard:
                     break
             self._require_unchanged(result.chunk.end.input)
-        entry = ShardEntry(number, sha256_of(output), sha256_of(rejects) if kept else None, result.chunk.end, tally)
+        entry = ShardEntry(
+            number, sha256_of(output), sha256_of(rejects) if kept else None, result.chunk.end, tally
+        )
         entry.append_to(self._path / SHARD_LOG)
         self._finished.add(number)
         self.tally.add(tally)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from proppr_parse.corpus.sources import Source
 from proppr_parse.corpus.records import Record, Reject, Value
+from proppr_parse.corpus.sources import Source
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.tally import Tally
 

@@ -8,9 +8,9 @@ from typing import IO, Any, NamedTuple
 
 from proppr_parse.batch.chunks import Chunk
 from proppr_parse.batch.job import Job
-from proppr_parse.corpus.outputs import open_output
 from proppr_parse.batch.manifest import json_line
 from proppr_parse.batch.worker import EncodedOutcome
+from proppr_parse.corpus.outputs import open_output
 from proppr_parse.corpus.records import Record, Reject
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import DISK_FULL, FilePath, cannot_write

@@ -19,10 +19,10 @@ from proppr_parse.support.files import discard_pending_output
 from proppr_parse.support.os_names import as_text
 
 if TYPE_CHECKING:
-    from proppr_parse.corpus.posts import Reading
-    from proppr_parse.support.tally import Tally
     from proppr_parse.batch.job import Job
     from proppr_parse.batch.runner import RunProgress, RunWatcher
+    from proppr_parse.corpus.posts import Reading
+    from proppr_parse.support.tally import Tally
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +32,18 @@ Files = Annotated[
 ]
 Output = Annotated[
     str,
-    Option("--output", "-o", metavar="FILE", help="Written by its extension. DIR/ gets shards, and can resume."),
+    Option(
+        "--output", "-o", metavar="FILE", help="Written by its extension. DIR/ gets shards, and can resume."
+    ),
 ]
 Format = Annotated[
     str | None, Option("--format", help="jsonl, csv, tsv, xlsx or parquet. [default: by the extension of -o]")
 ]
 Input = Annotated[
     str | None,
-    Option("--input", help="text, tokens, conll, jsonl, json, csv, tsv, xlsx or parquet. [default: by extension]"),
+    Option(
+        "--input", help="text, tokens, conll, jsonl, json, csv, tsv, xlsx or parquet. [default: by extension]"
+    ),
 ]
 Encoding = Annotated[str | None, Option("--encoding", help="The encoding of the input, if not detected.")]
 TextField = Annotated[str | None, Option("--text-field", help="The field or column that holds the post.")]

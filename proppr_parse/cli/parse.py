@@ -7,9 +7,23 @@ from typing import Annotated
 import typer
 
 from proppr_parse.batch import SHARD_SIZE
-from proppr_parse.cli.batch_options import Encoding, Html, IdField, Input, Keep, TextField, reading, Cluster, Files, Jobs, Output, Rejects, ShardSize, run_batch
+from proppr_parse.cli.batch_options import (
+    Cluster,
+    Encoding,
+    Files,
+    Html,
+    IdField,
+    Input,
+    Jobs,
+    Keep,
+    Output,
+    Rejects,
+    ShardSize,
+    TextField,
+    reading,
+    run_batch,
+)
 from proppr_parse.support import resources
-from proppr_parse.support.os_names import as_text
 
 
 def parse(
@@ -21,7 +35,9 @@ def parse(
     kind: Input = None,
     output_format: Annotated[
         str | None,
-        typer.Option("--format", help="conllu, conllx, jsonl, csv, tsv, xlsx or parquet. [default: by -o, else conllu]"),
+        typer.Option(
+            "--format", help="conllu, conllx, jsonl, csv, tsv, xlsx or parquet. [default: by -o, else conllu]"
+        ),
     ] = None,
     decoder: Annotated[str, typer.Option(help="tree, or greedy for each token's best head.")] = "tree",
     roots: Annotated[

@@ -61,7 +61,9 @@ def conll_records(
 
 def with_tree(record: Record[Sentence] | Reject) -> Record[Sentence] | Reject:
     """A sentence from `conll_records` with its heads and relations, unless it has no heads at all."""
-    if isinstance(record, Record) and any(token.columns and token.columns[6] != "_" for token in record.value.tokens):
+    if isinstance(record, Record) and any(
+        token.columns and token.columns[6] != "_" for token in record.value.tokens
+    ):
         try:
             _read_arcs(record.value)
             _refuse_cycle(record.value)

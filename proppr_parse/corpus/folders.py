@@ -7,7 +7,6 @@ import mimetypes
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from proppr_parse.corpus.fields import NoPosts
@@ -47,7 +46,9 @@ def find_sources(
         found = find_files([argument], is_output)
         paths += found if found == [argument] or reading is None else _with_posts(found, reading, argument)
     memory = RunMemory()
-    return [Source(path, label, lenient, memory) for path, label in zip(paths, input_labels(paths), strict=True)]
+    return [
+        Source(path, label, lenient, memory) for path, label in zip(paths, input_labels(paths), strict=True)
+    ]
 
 
 def _with_posts(paths: list[str], reading: Reading, argument: str) -> list[str]:

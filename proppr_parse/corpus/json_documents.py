@@ -22,7 +22,8 @@ from proppr_parse.support.files import UNDECODED, FilePath, display_name, open_t
 _PIECE = 1 << 16
 _LONGEST_FIRST_LINE = 500_000  # a longer one is a whole document
 _AFTER_A_STRING = re.compile('(?<=")(?=[:,])')
-_NOT_A_NUMBER = re.compile(r'(?<=[^\\\s,:\[{]"): ?NaN\b')  # after a key, as Python writes an empty cell
+# After a key, as Python writes an empty cell though JSON does not allow it.
+_NOT_A_NUMBER = re.compile(r'(?<=[^\\\s,:\[{]"): ?(?:NaN|-?Infinity)\b')
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 

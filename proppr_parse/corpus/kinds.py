@@ -47,14 +47,22 @@ def kind_of(path: FilePath) -> str:
 
 def choose_kind(path: FilePath, kind: str | None, encoding: str | None) -> str:
     if kind is None:
-        return "weibospider" if extension_of(path) == ".txt" and is_weibo_spider_text(path, encoding) else kind_of(path)
+        return (
+            "weibospider"
+            if extension_of(path) == ".txt" and is_weibo_spider_text(path, encoding)
+            else kind_of(path)
+        )
     if kind not in KINDS:
         raise InputError(f"unknown input kind {kind!r}: choose {', '.join(KINDS)}{did_you_mean(kind, KINDS)}")
     return kind
 
 
 def tables_of(
-    path: FilePath, kind: str, encoding: str | None = None, text_field: str | None = None, lenient: bool = False
+    path: FilePath,
+    kind: str,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    lenient: bool = False,
 ) -> Iterator[Table]:
     """`text_field` helps to find a header. Each table is to be read before the next is asked for."""
     if kind in ("csv", "tsv"):

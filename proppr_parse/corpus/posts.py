@@ -32,7 +32,7 @@ _WORD = re.compile(r"\S+")
 _CONLL = re.compile(r"# (?:sent_id|text|newdoc|newpar)\b|1(?:\t[^\t]+){9}$")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|[\[{]\s*$')
 _HTML = re.compile(
-    r"&(?:quot|amp|lt|gt|nbsp|#[0-9]+|#x[0-9a-f]+);|<(?:br|a|img|span|p)\b[^<>]*>", re.IGNORECASE
+    r"&(?:quot|amp|lt|gt|nbsp|#[0-9]+|#x[0-9a-f]+);|<(?:br|img|/[a-z]+)\b[^<>]*>", re.IGNORECASE
 )
 _NO_TAG = re.compile("<(?!/?[A-Za-z][^<>]*>|!--[^<>]*-->)")
 _ROUNDED = re.compile(r"[0-9]\.[0-9]+[eE]\+[0-9]+")

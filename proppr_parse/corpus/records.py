@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, time
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from proppr_parse.support.errors import InputError

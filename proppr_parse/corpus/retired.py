@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from proppr_parse.corpus.fields import choose_field, field_text
-from proppr_parse.corpus.records import Reject, set_aside
 from proppr_parse.corpus.kinds import tables_of
+from proppr_parse.corpus.records import Reject, set_aside
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath
 
@@ -29,7 +29,12 @@ class ReadRecord(TextAndId):
 
 
 def _read(
-    kind: str, path: FilePath, encoding: str | None, text_field: str | None, id_field: str | None, lenient: bool = False
+    kind: str,
+    path: FilePath,
+    encoding: str | None,
+    text_field: str | None,
+    id_field: str | None,
+    lenient: bool = False,
 ) -> Iterator[ReadRecord | Reject]:
     for table in tables_of(path, kind, encoding, text_field, lenient):
         for row in table.rows:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from proppr_parse.corpus.lines import line_records
 from proppr_parse.corpus.records import Record, Reject
-from proppr_parse.support.errors import InputError
 from proppr_parse.corpus.run_memory import RunMemory
+from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.support.os_names import as_text
 from proppr_parse.support.tally import Tally

@@ -172,7 +172,9 @@ def _are_rows(lines: list[_Line], delimiter: str, width: int, file: str) -> bool
     if delimiter == "\t":
         log.warning("%s: taking the quote as text, since the lines up to %d are whole rows", place, last)
     elif all(cells[0].isdigit() for cells in rows):
-        log.warning("%s: a quote joins the lines up to %d into one row, though each looks like a row", place, last)
+        log.warning(
+            "%s: a quote joins the lines up to %d into one row, though each looks like a row", place, last
+        )
     return delimiter == "\t"
 
 

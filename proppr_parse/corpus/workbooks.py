@@ -65,7 +65,9 @@ def _cells(sheet: Any, path: FilePath) -> Iterator[_Cells]:
                 yield number, [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells]
 
 
-def _table(opening: list[_Cells], rest: Iterator[_Cells], text_field: str | None, file: str, title: str) -> Table:
+def _table(
+    opening: list[_Cells], rest: Iterator[_Cells], text_field: str | None, file: str, title: str
+) -> Table:
     texts = [["" if cell is None else str(cell).strip() for cell in cells] for _, cells in opening]
     widths = [sum(map(bool, cells)) for cells in texts]
     headers = (index for index, cells in enumerate(texts) if is_header(cells, widths[:index], text_field))
@@ -77,7 +79,9 @@ def _table(opening: list[_Cells], rest: Iterator[_Cells], text_field: str | None
     def records() -> Iterator[Record[Row]]:
         for number, cells in chain(opening[index + 1 :], rest):
             if cells != header:
-                wider = distinct_names(names + [""] * (len(cells) - len(names))) if cells[len(names) :] else names
+                wider = (
+                    distinct_names(names + [""] * (len(cells) - len(names))) if cells[len(names) :] else names
+                )
                 row = dict.fromkeys(names) | dict(zip(wider, cells, strict=False))
                 yield Record(row, file, number, json_text(row))
 
@@ -109,7 +113,9 @@ def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[Any]], stream
         except FileCreateError as error:
             raise error.args[0] from None
     if cut:
-        log.warning("Cells cut to Excel's %d characters: %d. Other formats keep them whole.", _LONGEST_CELL, cut)
+        log.warning(
+            "Cells cut to Excel's %d characters: %d. Other formats keep them whole.", _LONGEST_CELL, cut
+        )
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
