@@ -60,8 +60,9 @@ def check(
 ) -> None:
     """Find the faults and likely mistakes in a rule file and, given trees, what it can prove."""
     from proppr_parse.logic.waivers import require_warning_names, unwaived
-    from proppr_parse.parser.checking import check_parser_rules, is_parser_program
-    from proppr_parse.parser.warnings import parser_warnings
+    from proppr_parse.parser.checking import check_parser_rules, find_rules, is_parser_program
+    from proppr_parse.parser.settings import load_settings
+    from proppr_parse.parser.warnings import hidden_kinds, parser_warnings
 
     allowed = [name.strip() for names in allow or () for name in names.split(",")]
     require_warning_names(allowed)
@@ -80,7 +81,8 @@ def check(
             )
         else:
             program = check_parser_rules(rules, config, flags, encoding)
-            found = _Findings(program, list(parser_warnings(program)))
+            hidden = hidden_kinds(load_settings(find_rules(rules), config, flags, encoding).treebank)
+            found = _Findings(program, list(parser_warnings(program, hidden=hidden)))
     except RuleErrors as errors:
         _report_faults(rules, errors, as_json, may_lack_facts=not for_parser and not facts)
         raise typer.Exit(2) from None
@@ -96,12 +98,13 @@ def _check_on_trees(
     from proppr_parse.measure.coverage import measure_coverage
     from proppr_parse.measure.overlap import measure_overlap
     from proppr_parse.parser.training_data import choose_treebank
-    from proppr_parse.parser.warnings import parser_warnings
+    from proppr_parse.parser.warnings import hidden_kinds, parser_warnings
 
     treebank = choose_treebank(train or (), dev, experiment.settings, encoding)
     with options.progress(epochs=False) as watcher:
         coverage, warnings = measure_coverage(experiment, treebank, watcher)
-    warnings += parser_warnings(experiment.program, {t.tag for tree in treebank.train for t in tree.tokens})
+    tags = {token.tag for tree in treebank.train for token in tree.tokens}
+    warnings += parser_warnings(experiment.program, tags, hidden_kinds("", treebank.train))
     overlap = measure_overlap(*treebank) if treebank.dev else None
     warnings += overlap.warnings() if overlap else []
     return _Findings(experiment.program, warnings, coverage=coverage, overlap=overlap)

@@ -19,6 +19,7 @@ from proppr_parse.explain.tracing import ParsedPost, Trace
 from proppr_parse.explain.wording import token_name
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.pipeline import Parser, Post, as_sentence
+from proppr_parse.parser.reposts import chain_parts
 from proppr_parse.support.errors import InputError, did_you_mean
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.trees.sentence import Sentence
@@ -55,15 +56,21 @@ def explain(
     (sentence,) = parser.parse([post], decoder=decoder)
     _check_numbers(sentence, token, head)
     is_parsed = [each.kind in parser.analyzer.parsed_kinds for each in sentence.tokens]
-    numbers = [0, *(number for number, is_word in enumerate(is_parsed, 1) if is_word)]
-    analysis = parser.analyse(parser.prepare([as_sentence(post, 1)]), decoder == "greedy")
+    part, own = _part_with(parser.prepare([as_sentence(post, 1)])[0], token)
+    # A later part of a repost chain has the post's root above it.
+    above = next(
+        (head for head in sentence.checked_heads()[own.start - 1 : own.stop - 1] if head not in own), 0
+    )
+    numbers = [above, *(number for number in own if is_parsed[number - 1])]
+    analysis = parser.analyse([part], decoder == "greedy")
     query, batch, arcs, heads = p.EDGE, analysis.batch, analysis.arcs, analysis.heads
     if draft:
         query, arcs = p.DRAFT, parser.passes.arcs(p.DRAFT, batch, parser.weights[p.DRAFT.name])
         heads = parser.passes.heads(batch, arcs)
         for number, place, score in zip(numbers[1:], heads, arcs.score_of(heads).tolist(), strict=True):
             word = sentence.tokens[number - 1]
-            word.head, word.confidence, word.deprel = numbers[place], score, "dep" if place else "root"
+            word.head, word.confidence = numbers[place], score
+            word.deprel = "dep" if word.head else "root"
         attach_asides(sentence.tokens, is_parsed)
 
     bare = Explanation(sentence, query.name, token, sentence.checked_heads()[token - 1], head, ())
@@ -84,6 +91,16 @@ def explain(
     )
 
 
+def _part_with(post: Sentence, token: int) -> tuple[Sentence, range]:
+    """The part of a repost chain that holds a token, and the numbers of its tokens."""
+    own = range(1, 1)
+    for part in chain_parts(post):
+        own = range(own.stop, own.stop + len(part.tokens))
+        if token in own:
+            break
+    return part, own
+
+
 def _with_evidence(bare: Explanation, choice: HeadChoice, numbers: list[int]) -> Explanation:
     """`numbers` has the token number of each place among the parsed words."""
     parsed, query, place = choice.parsed, choice.query, choice.place
@@ -97,7 +114,10 @@ def _with_evidence(bare: Explanation, choice: HeadChoice, numbers: list[int]) ->
     notes = [*notes_on_choice(choice, asked), *(Note("budget", f"{cut.error}.") for cut in trace.problems)]
     if bare.asked is not None and asked is None:
         name = token_name(bare.sentence, bare.asked)
-        notes.append(Note("aside", f"{name} is set aside before the rules run, so it can head no word."))
+        cause = "is set aside before the rules run, so it can head no word"
+        if not bare.asked or bare.sentence.tokens[bare.asked - 1].kind in parsed.parser.analyzer.parsed_kinds:
+            cause = "is outside this part of the repost chain, and each part is parsed alone"
+        notes.append(Note("aside", f"{name} {cause}."))
 
     failures: tuple[Failure, ...] = ()
     doubted = choice.head if bare.asked is None else asked

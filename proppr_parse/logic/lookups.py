@@ -128,7 +128,18 @@ class Lookup:
         entries = [*relation.values, relation.to_anchor]
         table = asm.table([MISSING if entry is None else asm.symbols[entry] for entry in entries])
         pair = self._pair(asm.constant(ZERO + relation.radius - 1 if relation.bounded else _UNLIMITED_RADIUS))
+        if relation.column is not None:
+            pair = (
+                self._column_or_missing(pair[0], relation.column),
+                self._column_or_missing(pair[1], relation.column),
+            )
         self._compute(2 if len(self._call.goal.args) > 2 else None, op.GAP, *pair, table, relation.radius)
+
+    def _column_or_missing(self, item: int, column: int) -> int:
+        result = self._asm.temporary()
+        with self._asm.ending_at() as following:
+            self._asm.emit(op.COLUMN, result, following, item, column)
+        return result
 
     def _between(self, relation: rel.Between) -> None:
         item, end = self._each_item(op.OPEN_BETWEEN, *self._pair(self._asm.constant(_UNLIMITED_RADIUS)))

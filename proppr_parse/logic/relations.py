@@ -60,11 +60,13 @@ class Gap:
     """`p(A, B)` or `p(A, B, Value)`, decided by how many places B lies after A.
 
     `values` has a value, or None for failure, for each gap from -r to r; the outermost two also
-    cover all wider gaps. `to_anchor` is the value when B is the anchor.
+    cover all wider gaps. `to_anchor` is the value when B is the anchor. Given a `column` of items,
+    the gap is that between A's and B's items there, and the outermost values must not be None.
     """
 
     values: tuple[str | None, ...]
     to_anchor: str | None = None
+    column: int | None = None
 
     @property
     def radius(self) -> int:

@@ -13,7 +13,7 @@ from proppr_parse.support.errors import InputError, did_you_mean
 # docs/workbench.md describes each. Those in the last row need a treebank.
 NAMES = (
     *("single-use-variable", "unreachable-rule", "duplicate-clause", "duplicate-goal", "shared-feature"),
-    *("no-base-case", "left-recursion", "impossible-value", "unknown-waiver"),
+    *("no-base-case", "left-recursion", "impossible-value", "hidden-token", "unknown-waiver"),
     *("unknown-tag", "never-fires", "cut-short", "dev-overlap"),
 )
 

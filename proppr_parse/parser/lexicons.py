@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from proppr_parse.logic.relations import Relation, Relations, Stored
 from proppr_parse.logic.syntax import Program, Signature
-from proppr_parse.parser.predicates import BUILT_IN
+from proppr_parse.parser.predicates import RESERVED
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, read_lines
@@ -31,7 +31,7 @@ def lexicon_files(program: Program, rules: Path, given: Iterable[FilePath]) -> l
     """
     files = [Path(file) for file in given]
     called = {goal.name for clause in program.clauses for goal in clause.goals}
-    supplied = {signature.name for signature in (*program.definitions, *BUILT_IN)} | set(
+    supplied = {signature.name for signature in (*program.definitions, *RESERVED)} | set(
         map(_predicate, files)
     )
     folders = (resources.RULES / FOLDER, rules.parent / FOLDER)
@@ -75,7 +75,7 @@ def _is_proppr_file(path: Path) -> bool:
 
 
 def _refuse_built_in_names(signatures: Iterable[Signature], path: Path) -> None:
-    if clashes := BUILT_IN.keys() & signatures:
+    if clashes := RESERVED.intersection(signatures):
         raise InputError(f"{min(clashes)} is a built-in predicate; give these facts another name", path)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,8 @@ from proppr_parse.parser.scorer_facts import add_reading
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.settings import Settings
 from proppr_parse.support.errors import InputError
+from proppr_parse.text.boundaries import find_boundaries
+from proppr_parse.text.kinds import KINDS
 from proppr_parse.trees.arcs import ANY_TREE, GREEDY, NO_HEAD, PROJECTIVE, Arcs, choose_heads
 from proppr_parse.trees.sentence import Sentence
 
@@ -68,12 +70,18 @@ class Passes:
                 cause = f"has {len(sentence.tokens):,} words, and the limit is {p.MOST_WORDS:,}; split it"
                 raise _fault_of(sentence, cause)
 
-    def begin(self, sentences: Sequence[Sentence], *, learning: bool = False) -> Batch:
-        """Words that the model has not met are remembered only when `learning`."""
+    def begin(
+        self, sentences: Sequence[Sentence], *, learning: bool = False, kinds: Collection[str] = KINDS
+    ) -> Batch:
+        """A batch of the tokens of these `kinds`. New words are remembered only when `learning`."""
+        whole, sentences = sentences, parsed_words(sentences, kinds)
         self.check_lengths(sentences)
         symbols = self.prover.symbols if learning else BatchSymbols(self.prover.symbols)
         tag_field = "upos" if self.settings.tags == "upos" else "tag"
         facts = SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field)
+        if facts.wants_boundaries:
+            pairs = (pair for s in whole for pair in zip(s.tokens, find_boundaries(s), strict=True))
+            facts.add_boundaries([boundary for token, boundary in pairs if token.kind in kinds])
         # Once a later pass is compiled, the prover wants its tables during the earlier passes too.
         for signature, relation in (p.TREE | p.RELATION_NAMES).items():
             if isinstance(relation, Stored):
@@ -194,6 +202,11 @@ class Passes:
         counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
         values = np.concatenate([np.zeros(0, np.int32), *(part.args[:, -1] for part in parts)])
         return _Scored(np.cumsum(counts), values, np.concatenate([[], *(part.scores for part in parts)]))
+
+
+def parsed_words(sentences: Iterable[Sentence], kinds: Collection[str]) -> list[Sentence]:
+    """The sentences without the tokens that are set aside. The others are shared, heads and all."""
+    return [Sentence([t for t in s.tokens if t.kind in kinds], None, s.id, s.file, s.line) for s in sentences]
 
 
 def note_problems(batch: Batch, problems: list[Problem]) -> None:

@@ -20,7 +20,8 @@ from proppr_parse.parser import predicates as p
 from proppr_parse.parser.batches import BATCH_SIZE, check_options
 from proppr_parse.parser.batches import DECODERS as DECODERS
 from proppr_parse.parser.model import Model
-from proppr_parse.parser.passes import Batch, Passes
+from proppr_parse.parser.passes import Batch, Passes, parsed_words
+from proppr_parse.parser.reposts import JOINING_LABEL, chain_parts, join_parts
 from proppr_parse.parser.scorer import Reading
 from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.support.files import FilePath
@@ -141,7 +142,7 @@ class Parser:
         """Give the sentences what tokens, kinds and tags they lack, in place."""
         self._tokenize(sentences)
         if self._scorer_tags:
-            self._read(self._words(sentences))
+            self._read(self._words([part for each in sentences for part in chain_parts(each)]))
         if not split:
             return sentences
         return [piece for sentence in sentences for piece in split_sentences(sentence) or [sentence]]
@@ -149,11 +150,11 @@ class Parser:
     def analyse(
         self, sentences: Sequence[Sentence], greedy: bool = False, roots: str | None = None
     ) -> Analysis:
-        """Run the passes over prepared sentences, which stay as they are."""
+        """Run the passes over prepared sentences, or the `chain_parts` of them, which stay as they are."""
         passes, words = self.passes, self._words(sentences)
         passes.check_lengths(words)
         reading = self._read(words)
-        batch = passes.begin(words)
+        batch = passes.begin(sentences, kinds=self.analyzer.parsed_kinds)
         guesses = chain.from_iterable(self.analyzer.guess_tags(words)) if batch.facts.wants_guesses else ()
         passes.add_evidence(batch, guesses, reading, self.model.scorer.labels if self.model.scorer else ())
         arcs = passes.last_arcs(batch, self.weights)
@@ -165,10 +166,7 @@ class Parser:
         self.analyzer.tag(sentences, guess=not self._scorer_tags)
 
     def _words(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        kinds = self.analyzer.parsed_kinds
-        return [
-            Sentence([t for t in s.tokens if t.kind in kinds], None, s.id, s.file, s.line) for s in sentences
-        ]
+        return parsed_words(sentences, self.analyzer.parsed_kinds)
 
     def _read(self, words: list[Sentence]) -> Reading | None:
         if not self.scorer:
@@ -187,7 +185,9 @@ class Parser:
         return len(tokens) > p.MOST_WORDS and sum(token.kind in kinds for token in tokens) > p.MOST_WORDS
 
     def _attach(self, sentences: list[Sentence], greedy: bool, top_heads: int, roots: str | None) -> Tally:
-        batch, arcs, heads = analysis = self.analyse(sentences, greedy, roots)
+        chains = [chain_parts(sentence) for sentence in sentences]
+        parts = list(chain.from_iterable(chains))
+        batch, arcs, heads = analysis = self.analyse(parts, greedy, roots)
         confidences = arcs.score_of(heads)
         tokens = [token for words in batch.sentences for token in words.tokens]
         for token, head, confidence in zip(tokens, heads.tolist(), confidences.tolist(), strict=True):
@@ -198,10 +198,12 @@ class Parser:
                 token.deprel = label
         if top_heads:
             _note_top_heads(tokens, arcs, top_heads)
-        for sentence, words in zip(sentences, batch.sentences, strict=True):
+        for part, words in zip(parts, batch.sentences, strict=True):
+            if len(words.tokens) < len(part.tokens):
+                _restore_asides(part.tokens, self.analyzer.parsed_kinds)
+        for sentence, own_parts in zip(sentences, chains, strict=True):
             sentence.model = self.model.signature
-            if len(words.tokens) < len(sentence.tokens):
-                _restore_asides(sentence.tokens, self.analyzer.parsed_kinds)
+            join_parts(own_parts, JOINING_LABEL if JOINING_LABEL in self.model.labels else "dep")
         return self._tally(sentences, tokens, batch)
 
     def _tally(self, sentences: list[Sentence], words: list[Token], batch: Batch) -> Tally:

@@ -56,12 +56,22 @@ class Field(IntEnum):
     PHRASE_END = 16
     FIRST_USE = 17
     GUESSED_POS = 18
+    MARK_BEFORE = 19
+    MARK_AFTER = 20
+    SPACE_BEFORE = 21
+    CLAUSE = 22
+    SENTENCE = 23
 
 
 def _gap(radius: int, value: Callable[[int], object], to_root: str | None = None) -> Gap:
     """A predicate of two different tokens. `value` maps the gap to a value, to True, or to False."""
     values = (gap != 0 and value(gap) for gap in range(-radius, radius + 1))
     return Gap(tuple(None if value is False else str(value) for value in values), to_root)
+
+
+def _breaks(field: Field) -> Gap:
+    """The column gives each token of the Nth clause or sentence the Nth token, so a gap counts breaks."""
+    return Gap(tuple(str(abs(gap)) for gap in range(-3, 4)), "root", field)
 
 
 def _side(gap: int) -> str:
@@ -120,6 +130,17 @@ SENTENCE = _named(
     }
 )
 
+# Where marks and spaces stand, whether they are parsed or set aside.
+BOUNDARIES = _named(
+    {
+        "markbefore/2": Column(Field.MARK_BEFORE),
+        "markafter/2": Column(Field.MARK_AFTER),
+        "spacebefore/2": Column(Field.SPACE_BEFORE),
+        "clausebreaks/3": _breaks(Field.CLAUSE),
+        "sentencebreaks/3": _breaks(Field.SENTENCE),
+    }
+)
+
 # What `edge` can see of the tree that `draft` gave, and `relation` of the tree that `edge` gave.
 TREE = _named(
     {
@@ -151,4 +172,6 @@ ENCODER = _named(
 )
 RELATION_NAMES = _named({"relationname/1": Stored()})
 
-BUILT_IN = {**SENTENCE, **TREE, **ENCODER, **RELATION_NAMES}
+BUILT_IN = {**SENTENCE, **BOUNDARIES, **TREE, **ENCODER, **RELATION_NAMES}
+# A lexicon may not take these names. It hides any other built-in, so that a new one breaks no lexicon.
+RESERVED = BUILT_IN.keys() - {*BOUNDARIES, Signature("neurallabel", 3)}

@@ -13,6 +13,7 @@ from proppr_parse.engine.sequences import Sequences, item_values
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO, Symbols
 from proppr_parse.parser.predicates import BUILT_IN, ROOT, Field
+from proppr_parse.text.boundaries import MARKS, Boundary
 from proppr_parse.text.normalize import normalize, plain_english
 from proppr_parse.text.word_classes import dictionary_tags
 from proppr_parse.trees.sentence import Token
@@ -27,6 +28,7 @@ _OF_WORD: dict[Field, Callable[[str], str]] = {
     Field.SUFFIX: lambda word: word[-3:],
     Field.LENGTH: lambda word: str(min(len(word), 5)),
 }
+_OF_BOUNDARIES = (Field.MARK_BEFORE, Field.MARK_AFTER, Field.SPACE_BEFORE, Field.CLAUSE, Field.SENTENCE)
 _LINK = re.compile(r"https?:|www\.|//[\w-]+\.\w|^url\d+$")
 _MENTION = re.compile(r"@\w")
 
@@ -68,6 +70,25 @@ class SentenceFacts(Sequences):
     def add_guesses(self, tags: Iterable[str]) -> None:
         """The tagger's own tag for each word, whatever tag it came with."""
         self.fill(Field.GUESSED_POS, self.encode(tags))
+
+    @property
+    def wants_boundaries(self) -> bool:
+        return not self.fields.isdisjoint(_OF_BOUNDARIES)
+
+    def add_boundaries(self, boundaries: Sequence[Boundary]) -> None:
+        """One for each word."""
+        before, after, spaced, clause, sentence = np.array(boundaries, np.int64).reshape(-1, 5).T
+        marks = self.encode(MARKS)
+        self.fill(Field.MARK_BEFORE, marks[before])
+        self.fill(Field.MARK_AFTER, marks[after])
+        self.fill(Field.SPACE_BEFORE, self.encode(["no", "yes"])[spaced])
+        self.fill_with_tokens(Field.CLAUSE, clause + 1)
+        self.fill_with_tokens(Field.SENTENCE, sentence + 1)
+
+    def fill_with_tokens(self, field: Field, places: np.ndarray) -> None:
+        """Give each word the token at a place in its sentence, and the root itself."""
+        self.column(field)[self.members] = self.head_items(slice(None), places)
+        self.column(field)[self.anchors] = item_values(self.anchors)
 
     def add_table(
         self, signature: Signature, *columns: np.ndarray, weights: np.ndarray | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from proppr_parse.parser.checking import check_encoder, check_rules, find_rules,
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.model import Model, edge_function, load_model
 from proppr_parse.parser.passes import Batch, Passes, note_problems
+from proppr_parse.parser.reposts import part_trees
 from proppr_parse.parser.scorer import Corpus, Reading, ScorerWeights, train_scorer
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.training_data import (
@@ -193,15 +195,21 @@ class _Trainer:
     def _set_up_examples(self, treebank: Treebank) -> None:
         lender = _lender(self.settings)
         self.analyzer: Analyzer = lender.analyzer if lender else analyzer_for(treebank.train)
-        self.train, self.dev = ([_Example(_copied(sentence)) for sentence in part] for part in treebank)
-        examples = [*self.train, *self.dev]
-        self.analyzer.tag(example.tree for example in examples)
+        self.train, self.dev = (self._examples_of(part) for part in treebank)
         if p.GUESSPOS in self.passes.wanted:
             guesses = held_out_tags(treebank.train) + self.analyzer.guess_tags(each.tree for each in self.dev)
-            for example, tags in zip(examples, guesses, strict=True):
-                example.guessed_tags = tags
+            tags = chain.from_iterable(guesses)
+            for example in (*self.train, *self.dev):
+                example.guessed_tags = list(islice(tags, len(example.tree.tokens)))
         if lender or self.settings.encoder:
             self._add_readings(lender.scorer if lender else None)
+
+    def _examples_of(self, trees: list[Sentence]) -> list[_Example]:
+        trees = list(map(_copied, trees))
+        self.analyzer.tag(trees)
+        if "repost" in self.analyzer.parsed_kinds:
+            trees = [part for tree in trees for part in part_trees(tree)]
+        return list(map(_Example, trees))
 
     def _add_readings(self, borrowed: ScorerWeights | None) -> None:
         """The rules learn from the trees that the scorer read unseen, with its tags if it gives any."""

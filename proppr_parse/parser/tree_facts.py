@@ -47,13 +47,9 @@ def add_tree(facts: SentenceFacts, heads: np.ndarray, shortlist: Arcs) -> None:
     _describe(facts.lengths, heads.astype(np.int32), shortlist, of_word, of_arc)
 
     every_word = slice(None)
-    for field, places in (
-        (Field.DRAFT_HEAD, heads),
-        (Field.PHRASE_START, of_word.phrase_start),
-        (Field.PHRASE_END, of_word.phrase_end),
-    ):
-        facts.fill(field, facts.head_items(every_word, places))
-        facts.column(field)[facts.anchors] = item_values(facts.anchors)
+    facts.fill_with_tokens(Field.DRAFT_HEAD, heads)
+    facts.fill_with_tokens(Field.PHRASE_START, of_word.phrase_start)
+    facts.fill_with_tokens(Field.PHRASE_END, of_word.phrase_end)
     facts.fill(Field.LEFT_CHILDREN, ZERO + np.minimum(of_word.left_children, _MOST_COUNTED))
     facts.fill(Field.RIGHT_CHILDREN, ZERO + np.minimum(of_word.right_children, _MOST_COUNTED))
     facts.add_table(

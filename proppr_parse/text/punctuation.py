@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from proppr_parse.text.kinds import ASIDE_KINDS, kind_of
 from proppr_parse.trees.sentence import Sentence, Token
 
-__all__ = ["ASIDE_KINDS", "annotated_kinds", "attach_asides"]
+__all__ = ["ASIDE_KINDS", "annotated_kinds", "attach_asides", "opens_phrase"]
 
 # A kind in a smaller share of the trees was left in by accident, and is too rare to learn.
 _ANNOTATED_SHARE = 0.05
@@ -48,7 +48,7 @@ def attach_asides(tokens: Sequence[Token], parsed: Sequence[bool]) -> None:
             passed, opened = passed + 1, False
             continue
         # All that follows an opening mark goes right with it, or their arcs would cross.
-        opened = _opens(token, open_marks) or opened
+        opened = opens_phrase(token, open_marks) or opened
         goes_right = passed == 0 or (opened and passed < len(words))
         token.head = starting_at[words[passed]] if goes_right else ending_at[words[passed - 1]]
         token.deprel = _relation(token)
@@ -67,7 +67,8 @@ def _phrase_heads(tokens: Sequence[Token], words: list[int]) -> dict[int, int]:
     return {word: word if rank[last_dependent.get(word, word)] > rank[word] else top[word] for word in words}
 
 
-def _opens(token: Token, open_marks: set[str]) -> bool:
+def opens_phrase(token: Token, open_marks: set[str]) -> bool:
+    """`open_marks` keeps track of the marks that open and close by turns."""
     if token.form in _PAIRED_MARKS:
         open_marks ^= {token.form}
         return token.form in open_marks

@@ -10,8 +10,8 @@ from itertools import pairwise
 from proppr_parse.text.kinds import WORD_KINDS
 from proppr_parse.trees.sentence import Sentence, Token
 
-_FINAL_MARKS = frozenset("。｡！？!?…")
-_LINE_BREAKS = frozenset("\n\r\x85\u2028\u2029")
+FINAL_MARKS = frozenset("。｡！？!?…")
+LINE_BREAKS = frozenset("\n\r\x85\u2028\u2029")
 _LONGEST_ENCLOSED = 200  # tokens
 _CLOSING_MARKS = dict(zip('（(【[〔《〈“‘「『"', '）)】]〕》〉”’」』"', strict=True))
 _QUOTES = frozenset('“‘「『"')
@@ -77,7 +77,7 @@ def _hard_breaks(tokens: list[Token], text: str) -> set[int]:
         index
         for index, (previous, token) in enumerate(pairwise(tokens), 1)
         if token.kind == "repost"
-        or (token.start is not None and not _LINE_BREAKS.isdisjoint(text[previous.end : token.start]))
+        or (token.start is not None and not LINE_BREAKS.isdisjoint(text[previous.end : token.start]))
     }
 
 
@@ -144,7 +144,7 @@ def _can_start(token: Token) -> bool:
 def _is_final(token: Token, text: str) -> bool:
     if token.form == ".":
         return token.end is None or text[token.end : token.end + 1].isspace()
-    return token.kind == "punct" and token.form[0] in _FINAL_MARKS
+    return token.kind == "punct" and token.form[0] in FINAL_MARKS
 
 
 def _moved(token: Token, origin: int) -> Token:

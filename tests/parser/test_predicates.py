@@ -16,12 +16,14 @@ from proppr_parse.logic.values import FIRST_ITEM, MISSING, Symbols
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.tree_facts import add_tree
+from proppr_parse.text.boundaries import find_boundaries
 from proppr_parse.trees.arcs import Arcs
 from proppr_parse.trees.sentence import Sentence, Token
 
 PAGE = (Path(__file__).parents[2] / "docs" / "predicates.md").read_text("utf-8")
 EXAMPLES = re.findall(r"\| `(\w+)\(([^`]*X[^`]*)\)` \| (`.*`) \|$", PAGE, re.MULTILINE)
 TOKENS = [Token(*word.split("/")) for word in re.search(r"^我/PN.*", PAGE, re.MULTILINE)[0].split()]
+TYPED = re.search(r"^我很.*", PAGE, re.MULTILINE)[0]
 NAMES = ["<root>", *(token.form for token in TOKENS)]
 
 
@@ -35,7 +37,7 @@ def draft_of_page():
 
 def test_the_page_has_an_example_of_each_predicate():
     shown = {Signature(name, args.count(",") + 1) for name, args, _ in EXAMPLES}
-    assert shown == {*p.SENTENCE, *p.TREE}
+    assert shown == {*p.SENTENCE, *p.BOUNDARIES, *p.TREE}
 
 
 @pytest.mark.parametrize(("name", "args", "answers"), EXAMPLES, ids=[example[0] for example in EXAMPLES])
@@ -43,6 +45,10 @@ def test_an_example_gives_what_the_page_says(shipped, name, args, answers):
     prover = Prover(parse_program(""), built_in=p.BUILT_IN)
     facts = SentenceFacts([TOKENS], p.BUILT_IN, prover.symbols, "tag")
     facts.add_guesses(shipped.analyzer.guess_tags([Sentence(TOKENS)])[0])
+    typed = shipped.with_user_words(NAMES[1:]).prepare([Sentence(text=TYPED)])[0]
+    facts.add_boundaries(
+        [b for t, b in zip(typed.tokens, find_boundaries(typed), strict=True) if t.kind == "word"]
+    )
     add_tree(facts, *draft_of_page())
     args = args.split(", ")
     values = [
