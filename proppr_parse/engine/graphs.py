@@ -58,6 +58,10 @@ class GraphStore:
         return self._names[: self._count]
 
     @property
+    def keys(self) -> np.ndarray:
+        return self._keys[: self._count]
+
+    @property
     def numbers(self) -> np.ndarray:
         return self._numbers[: self._count]
 
@@ -142,7 +146,7 @@ class GraphStore:
             self._keys, self._numbers = (
                 _enlarged(array[:count], size) for array in (self._keys, self._numbers)
             )
-            self._table = hashing.make_table(self._keys[:count], self.numbers, size - 1)
+            self._table = hashing.make_table(self.keys, self.numbers, size - 1)
 
 
 def _enlarged(array: np.ndarray, size: int) -> np.ndarray:

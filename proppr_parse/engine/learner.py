@@ -89,6 +89,16 @@ class Learner:
         """The current weight of each of `graphs.names`."""
         return self._state[self.graphs.numbers, descent.WEIGHT]
 
+    def squares(self) -> np.ndarray:
+        """AdaGrad's sum of squared gradients for each of `graphs.names`; negative for a fixed weight."""
+        return self._state[self.graphs.numbers, descent.SQUARES] - np.float32(self.learning.damping)
+
+    def resume(self, features: np.ndarray, values: np.ndarray, squares: np.ndarray) -> None:
+        """Go on from what another learner found for some features, given by their rows in `graphs.names`."""
+        numbers = self.graphs.numbers[features]
+        self._state[numbers, descent.WEIGHT] = values
+        self._state[numbers, descent.SQUARES] = squares + np.float32(self.learning.damping)
+
     def weights(self, values: np.ndarray | None = None) -> Weights:
         """The current weights, or those with the given `values`, and those of `start` that no graph has."""
         values = self.values() if values is None else values
