@@ -67,13 +67,12 @@ def convert_treebank(
     ] = False,
 ) -> None:
     """Write an installed treebank in the convention of the `ud` model, as CoNLL-U."""
-    from proppr_parse.cli.training_options import refuse_to_replace
     from proppr_parse.conventions import converted
     from proppr_parse.corpus.datasets import find_dataset
-    from proppr_parse.support.files import atomic_output, check_writable
+    from proppr_parse.support.files import atomic_output, check_writable, refuse_to_replace
 
     check_writable(output)
-    refuse_to_replace("the trees", output, [str(path) for path in find_dataset(name).splits.values()])
+    refuse_to_replace(output, find_dataset(name).splits.values())
     sentences = converted(name, not own_words, split)
     with atomic_output(output) as stream:
         stream.writelines(sentence.to_conllu() for sentence in sentences)
