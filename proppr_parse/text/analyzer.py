@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -63,16 +64,15 @@ class Analyzer:
     def with_user_words(self, source: FilePath | Iterable[str], encoding: str | None = None) -> Analyzer:
         """A copy that also keeps these words whole. `source` is a dictionary file or a list of lines."""
         listed = read_word_list(source, encoding)
-        own_tags = [tag and self.tagger.nearest_tag(tag) for tag in listed.tags]
+        own_tags = [(tag and self.tagger.nearest_tag(tag)) or "" for tag in listed.tags]
         if unknown := [number for number, tag in enumerate(own_tags) if number and not tag]:
             log.warning(
                 "%s:%d: the tag %s is neither the model's nor jieba's; ignoring such tags (%d in all)",
                 *(source_name(source), listed.first_lines[unknown[0]], listed.tags[unknown[0]]),
                 np.isin(listed.tag_numbers, unknown).sum(),
             )
-        tags = dict(self.user_tags)
-        tagged = zip(listed.words, map(own_tags.__getitem__, listed.tag_numbers), strict=True)
-        tags.update((word, tag) for word, tag in tagged if tag)
+        tags, word_tags = dict(self.user_tags), [own_tags[number] for number in listed.tag_numbers]
+        tags.update(compress(zip(listed.words, word_tags, strict=True), word_tags))
         words = UserWords([*self.user_words.words, *listed.words], normalised=True)
         return replace(self, user_words=words, user_tags=tags)
 

@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from proppr_parse.support.cache import cached_value
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name, read_lines
 from proppr_parse.text.graphemes import skeleton
+from proppr_parse.text.hashing import code_points
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.scanner import HAN, Piece, scan
 from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names
@@ -173,9 +173,11 @@ class UserWords:
     def __init__(self, words: Iterable[str] = (), *, normalised: bool = False) -> None:
         words = list(words) if normalised else _plain_spellings(words)
         self.words = frozenset(words)
+        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        firsts = code_points("".join(words))[np.cumsum(lengths) - lengths]
         self._lengths: dict[str, list[int]] = {}
-        for first, length in sorted(set(zip(map(itemgetter(0), words), map(len, words), strict=True)))[::-1]:
-            self._lengths.setdefault(first, []).append(length)
+        for pair in np.unique(firsts << 32 | lengths)[::-1].tolist():
+            self._lengths.setdefault(chr(pair >> 32), []).append(pair & 0xFFFFFFFF)
 
     def scan(self, text: str, scan: Callable[[str], list[Piece]] = scan) -> list[Piece]:
         """As `scan`, with each user word as a finished piece of kind `word`."""

@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 from udtools import Validator
 
-from proppr_parse.cli.main import main
+from proppr_parse.cli.main import app
 from proppr_parse.conventions import TREEBANKS, converted, harmonise, train_and_dev
 from proppr_parse.conventions.punctuation import attach_punctuation
 from proppr_parse.conventions.tree import Tree
@@ -36,7 +37,8 @@ CASES = {
         "GSD-2016",
         "他/PRON/2/nsubj 牽/VERB/0/root 著/PART.AS/2/case:aspect 兩/NUM/5/nummod 條/NOUN.NNB/6/nmod "
         "狗/NOUN/2/dobj ./PUNCT/2/punct",
-        "他/PRON/2/nsubj 牵/VERB/0/root 着/AUX/2/aux 两/NUM/6/nummod 条/NOUN/4/clf 狗/NOUN/2/obj 。/PUNCT/2/punct",
+        "他/PRON/2/nsubj 牵/VERB/0/root 着/AUX/2/aux 两/NUM/6/nummod "
+        "条/NOUN/4/clf 狗/NOUN/2/obj 。/PUNCT/2/punct",
     ),
     "the first clause is the root": (
         "GSD-2016",
@@ -46,7 +48,8 @@ CASES = {
     "a title, a name and a conjunction": (
         "GSD-2016",
         "廚師/NOUN/4/appos 湯姆/PROPN/4/nmod ·/PUNCT/4/punct 格林伍/PROPN/0/root 和/CONJ/4/cc 貓/NOUN/4/conj",
-        "厨师/NOUN/0/root 汤姆/PROPN/1/appos ·/PUNCT/4/punct 格林伍/PROPN/2/flat:name 和/CCONJ/6/cc 猫/NOUN/2/conj",
+        "厨师/NOUN/0/root 汤姆/PROPN/1/appos ·/PUNCT/4/punct 格林伍/PROPN/2/flat:name "
+        "和/CCONJ/6/cc 猫/NOUN/2/conj",
     ),
     "a verb that was a copula": (
         "GSD-2016",
@@ -65,7 +68,8 @@ CASES = {
     ),
     "a condition and a demonstrative": (
         "GSDSimp",
-        "如果/ADP/5/case 这/DET/3/det 只/NOUN/4/clf 猫/NOUN/5/nsubj 饿/ADJ/7/ccomp 不会/AUX/7/aux 睡/VERB/0/root",
+        "如果/ADP/5/case 这/DET/3/det 只/NOUN/4/clf 猫/NOUN/5/nsubj "
+        "饿/ADJ/7/ccomp 不会/AUX/7/aux 睡/VERB/0/root",
         "如果/SCONJ/5/mark 这/DET/4/det 只/NOUN/2/clf 猫/NOUN/5/nsubj 饿/ADJ/8/advcl 不/ADV/8/advmod "
         "会/AUX/8/aux 睡/VERB/0/root",
     ),
@@ -73,7 +77,8 @@ CASES = {
         "PUD",
         "她/PRON/4/nmod 的/PART/1/case 木頭/NOUN/4/compound 箱子/NOUN/7/obl 裡/ADP/4/case:loc "
         "也/ADV/7/advmod 有/VERB/0/root",
-        "她/PRON/4/det 的/PART/1/case 木头/NOUN/4/nmod 箱子/NOUN/7/obl 里/ADP/4/case 也/SCONJ/7/mark 有/VERB/0/root",
+        "她/PRON/4/det 的/PART/1/case 木头/NOUN/4/nmod 箱子/NOUN/7/obl "
+        "里/ADP/4/case 也/SCONJ/7/mark 有/VERB/0/root",
     ),
     "verbs that share a subject": (
         "CFL",
@@ -87,7 +92,8 @@ CASES = {
     ),
     "serial verbs, digits and a separable verb": (
         "Beginner",
-        "1/NUM/3/nummod 2/NUM/1/flat 点/NOUN/4/obl:tmod 去/VERB/0/root 码头/NOUN/4/obj 上/VERB/4/compound:svc "
+        "1/NUM/3/nummod 2/NUM/1/flat 点/NOUN/4/obl:tmod 去/VERB/0/root "
+        "码头/NOUN/4/obj 上/VERB/4/compound:svc "
         "班/NOUN/6/obj",
         "12/NUM/2/nummod 点/NOUN/5/nmod:tmod 去/VERB/5/advcl 码头/NOUN/3/obj 上班/VERB/0/root",
     ),
@@ -160,7 +166,7 @@ def test_punctuation_crosses_no_arc(given_tree):
     assert not [(a, b) for a in arcs for b in arcs if a[0] < b[0] < a[1] < b[1]]
 
 
-def test_the_command_converts_an_installed_treebank(tmp_path, monkeypatch, capsys):
+def test_the_command_converts_an_installed_treebank(tmp_path, monkeypatch):
     monkeypatch.setenv("PROPPR_PARSE_DATA", str(tmp_path))
     with pytest.raises(InputError, match="run: proppr-parse data fetch UD_Chinese-CFL"):
         converted("ud_chinese-cfl")
@@ -174,11 +180,12 @@ def test_the_command_converts_an_installed_treebank(tmp_path, monkeypatch, capsy
     _, source, expected = CASES["a causative"]
     unresolved = sentence("猫/NOUN/0/root 狗/NOUN/1/dep")
     path.write_text(unresolved.to_conllu() + sentence(source).to_conllu(), "utf-8")
-    assert main(["data", "convert", "UD_Chinese-CFL", "-o", str(tmp_path / "out.conllu")]) == 0
+    command = ["data", "convert", "UD_Chinese-CFL", "-o"]
+    CliRunner().invoke(app, [*command, str(tmp_path / "out.conllu")], catch_exceptions=False)
     (tree,) = read_treebank(tmp_path / "out.conllu")
     assert (tree.id, tree.text, written(tree)) == ("CFL-2", "让猫打盹", expected)
-    assert main(["data", "convert", "UD_Chinese-CFL", "-o", str(path)]) == 2
-    assert "would replace" in capsys.readouterr().err
+    with pytest.raises(InputError, match="would replace"):
+        CliRunner().invoke(app, [*command, str(path)], catch_exceptions=False)
 
 
 def test_the_trees_of_2016_come_to_agree_with_todays(shared, monkeypatch):
