@@ -69,9 +69,10 @@ def _phrase_heads(tokens: Sequence[Token], words: list[int]) -> dict[int, int]:
 
 def opens_phrase(token: Token, open_marks: set[str]) -> bool:
     """`open_marks` keeps track of the marks that open and close by turns."""
-    if token.form in _PAIRED_MARKS:
-        open_marks ^= {token.form}
-        return token.form in open_marks
+    mark = token.form[-1] if token.kind == "topic" else token.form
+    if mark in _PAIRED_MARKS:
+        open_marks ^= {mark}
+        return mark in open_marks
     return token.kind == "repost" or (
         len(token.form) == 1 and unicodedata.category(token.form) in ("Ps", "Pi")
     )

@@ -4,7 +4,9 @@ from collections import Counter
 from itertools import accumulate
 
 import pytest
+from typer.testing import CliRunner
 
+from proppr_parse.cli.main import app
 from proppr_parse.text import word_counts
 from proppr_parse.text.analyzer import Analyzer
 from proppr_parse.text.discovery import discover_words
@@ -36,6 +38,14 @@ def test_few_posts_have_no_new_words(posts):
     assert discover_words(posts) == []
 
 
+def test_the_command_writes_a_user_dictionary(tmp_path, analyzer, words):
+    posts, found = tmp_path / "posts.txt", tmp_path / "words.txt"
+    posts.write_text("\n".join(posts_with("脑残粉")), "gbk")
+    CliRunner().invoke(app, ["lexicon", str(posts), "--new-words", "-o", str(found)], catch_exceptions=False)
+    assert found.read_text("utf-8").split()[::2] == ["脑残粉"]
+    assert words("脑残粉", analyzer.with_user_words(found)) == ["脑残粉"] != words("脑残粉")
+
+
 def counted(posts):
     with tempfile.TemporaryFile() as file:
         counts = word_counts.Counts(word_counts.occurrences(file, word_counts.spool(posts, file)))
@@ -48,7 +58,7 @@ def test_strings_are_counted_between_the_dictionarys_cuts():
 
 
 def test_past_the_limit_the_rarest_strings_are_forgotten(monkeypatch):
-    posts = posts_with()[:200]
+    posts = posts_with()[:200] + [f"{chr(code)}，" for code in range(0x4E00, 0x4F00)]
     whole = counted(posts)
     monkeypatch.setattr(word_counts, "_MOST_STRINGS", 100)
     kept = counted(posts)
