@@ -39,6 +39,8 @@ def split_sentences(sentence: Sentence) -> list[Sentence]:
                 tokens=[_moved(token, start) for token in tokens[first:stop]],
                 text=None if text is None or tokens[first].start is None else text[start:end],
                 id=None if sentence.id is None else f"{sentence.id}-{number}",
+                starts_post=sentence.starts_post and not first,
+                ends_post=sentence.ends_post and stop == len(tokens),
             )
         )
     return pieces

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from proppr_parse.trees.escapes import UNWRITABLE, escape, escape_id, one_line, unescape_id
+from proppr_parse.trees.escapes import UNWRITABLE, escape, escape_gap, escape_id, one_line, unescape_id
 from proppr_parse.trees.surface import spaced_tokens
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 KNOWN_COMMENT = re.compile(r"#\s*(sent_id|text|model)\s*=\s*(.*)")
 
+_PARAGRAPH = re.compile(r"#\s*new(?:par|doc)\b")
 _REWRITTEN_MISC = ("Confidence=", "TopHeads=", "Escaped=")
 _BLANK_ROW = ["_"] * 10
 _SPACES = re.compile("[ \xa0\u3000]*")
@@ -25,7 +26,7 @@ def format_conllu(sentence: Sentence) -> str:
         return ""
     forms = _written_forms(tokens)
     if sentence.text is not None and all(t.columns is None and t.start is not None for t in tokens):
-        miscs, text = _spacing(sentence.text, tokens, forms)
+        miscs, text = _spacing(sentence.text, tokens, forms, sentence.ends_post)
     else:
         miscs, text = [_kept_misc(token) for token in tokens], None
     stale_graph = _has_stale_graph(sentence)
@@ -79,7 +80,7 @@ def _xpos(token: Token, given: list[str]) -> str:
     return "_" if given[4] == "_" and token.tag == given[3] == token.upos else token.tag
 
 
-def _spacing(text: str, tokens: list[Token], forms: list[str]) -> tuple[list[str], str]:
+def _spacing(text: str, tokens: list[Token], forms: list[str], ends_post: bool) -> tuple[list[str], str]:
     """Each token's spacing and offsets, with a bar before each item, and the text for the comment."""
     miscs, shown = [], []
     next_starts = [token.start for token in tokens[1:]] + [None]
@@ -87,15 +88,15 @@ def _spacing(text: str, tokens: list[Token], forms: list[str]) -> tuple[list[str
         gap = text[token.end : next_start]
         shown.append(form)
         if not gap:
-            spacing = "|SpaceAfter=No"
+            spacing = "" if next_start is None and ends_post else "|SpaceAfter=No"  # UD's rule for paragraphs
         elif next_start is None:
-            spacing = f"|SpacesAfter={escape(gap)}"
+            spacing = f"|SpacesAfter={escape_gap(gap)}"
         else:
-            spacing = "" if gap == " " else f"|SpacesAfter={escape(gap)}"
+            spacing = "" if gap == " " else f"|SpacesAfter={escape_gap(gap)}"
             shown.append(_shown_gap(gap))
         miscs.append(f"{spacing}|TokenRange={token.start}:{token.end}")
     if tokens[0].start:
-        miscs[0] = f"|SpacesBefore={escape(text[: tokens[0].start])}{miscs[0]}"
+        miscs[0] = f"|SpacesBefore={escape_gap(text[: tokens[0].start])}{miscs[0]}"
     return miscs, "".join(shown)
 
 
@@ -132,12 +133,14 @@ def _basic_arc(token: Token) -> str:
 
 
 def _comments(sentence: Sentence, text: str | None) -> list[str]:
-    """The comments as read, with one each of sent_id, text and model."""
+    """The comments as read, with one each of sent_id, text and model. A raw post is a paragraph."""
     name = sentence.id or str(sentence.line or 1)
-    lines: list[str] = []
+    lines = ["# newpar"] if text is not None and sentence.starts_post else []
     places: dict[str, int] = {}
     given: dict[str, str] = {}
     for comment in sentence.comments:
+        if _PARAGRAPH.match(comment) and not sentence.starts_post:
+            continue
         if known := KNOWN_COMMENT.fullmatch(comment):
             given[known[1]] = known[2]
             if places.setdefault(known[1], len(lines)) < len(lines):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -19,6 +20,22 @@ UNWRITABLE = re.compile("[\0\t-\r\x1c-\x1e\x85\u2028\u2029\ud800-\udfff]")
 def escape(text: str) -> str:
     r"""Universal Dependencies' escapes for `SpacesAfter`, with `\uXXXX` for all else that does not print."""
     return "".join(map(_escape_character, text))
+
+
+@lru_cache(maxsize=1024)
+def escape_gap(gap: str) -> str:
+    """Other tools know only UD's escapes, so a wide or invisible space stands for itself.
+
+    UD allows neither two spaces in a row nor one that normalising would change, and those are escaped.
+    """
+    pieces = [""]
+    for character in gap:
+        is_space = character != " " and unicodedata.category(character) in ("Zs", "Cf")
+        is_allowed = unicodedata.is_normalized("NFC", character) and not (
+            pieces[-1].isspace() and character.isspace()
+        )
+        pieces.append(character if is_space and is_allowed else _escape_character(character))
+    return "".join(pieces)
 
 
 def _escape_character(character: str) -> str:

@@ -41,7 +41,7 @@ class Sentence:
 
     `comments` are CoNLL-U's comment lines as read. `extra_rows` are its multiword ranges and empty nodes,
     each as the number of words before it and its ten columns. `fields` are the other columns of its record,
-    where they were asked for.
+    where they were asked for. Of a split post, only the first sentence has `starts_post`.
     """
 
     tokens: list[Token] = field(default_factory=list)
@@ -53,6 +53,8 @@ class Sentence:
     comments: tuple[str, ...] = field(default=(), repr=False)
     extra_rows: tuple[tuple[int, list[str]], ...] = field(default=(), repr=False)
     fields: dict[str, Any] = field(default_factory=dict, repr=False)
+    starts_post: bool = field(default=True, repr=False, compare=False)
+    ends_post: bool = field(default=True, repr=False, compare=False)
 
     @property
     def heads(self) -> list[int | None]:
