@@ -31,7 +31,7 @@ def read_posts(paths: FilePath | Sequence[FilePath], reading: Reading | None = N
     """The posts of files, folders and globs, or of standard input for `-`, each with an id of its own."""
     reading = reading or Reading()
     arguments = [paths] if isinstance(paths, str | os.PathLike) else paths
-    for source in find_sources(list(map(os.fspath, arguments)), reading):
+    for source in find_sources([os.fspath(path) for path in arguments], reading):
         yield from values_of(reading.records(source))
 
 

@@ -11,6 +11,7 @@ from proppr_parse.support.files import (
     UNDECODED,
     DamagedArchive,
     FilePath,
+    Undecodable,
     display_name,
     open_text,
     undecodable,
@@ -56,7 +57,8 @@ def corpus_lines(
                     yield number, BadLine(line, undecodable(text.encoding))
                 else:
                     raise InputError(undecodable(text.encoding), display_name(path), number)
-    except DamagedArchive as error:
+    except (DamagedArchive, Undecodable) as error:
+        error.line = number + 1
         if not lenient:
             raise
         yield number + 1, BadLine("", f"{error.cause}, so the rest of it is lost", truncated=True)

@@ -28,6 +28,7 @@ __all__ = ["ROW_FORMATS", "Row", "json_lines", "open_output", "output_format", "
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet")
 ROW_FORMATS = ("jsonl", *TABLE_FORMATS)
 
+_BINARY_FORMATS = ("xlsx", "parquet")
 _FORMAT_OF_EXTENSION = {f".{name}": name for name in (*ROW_FORMATS, "conllu", "xls")}
 _FORMAT_OF_EXTENSION |= {".json": "jsonl", ".ndjson": "jsonl"}
 # What a spreadsheet would run as a formula. A lone sign and a negative number are safe.
@@ -78,7 +79,9 @@ def open_output(output: FilePath, format: str, columns: Sequence[str] = ()) -> I
     """As `atomic_output`. For a table it takes JSON Lines, which wait on disk until all columns are known."""
     with ExitStack() as stack:
         stream: Any = stack.enter_context(atomic_output(output, binary=True))
-        if str(output).lower().endswith(".gz") and format not in ("xlsx", "parquet"):
+        if format in _BINARY_FORMATS and stream.isatty():
+            raise InputError(f"a terminal cannot show {format}; give -o a file")
+        if str(output).lower().endswith(".gz") and format not in _BINARY_FORMATS:
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
         if format not in TABLE_FORMATS:
             yield stream

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import logging
 import re
 import unicodedata
@@ -16,6 +15,7 @@ from proppr_parse.corpus.conll import conll_records, field_comments, with_tree
 from proppr_parse.corpus.fields import NoPosts, choose_field, field_text, field_value, text_fields
 from proppr_parse.corpus.kinds import LINE_KINDS, choose_kind, tables_of
 from proppr_parse.corpus.lines import BadLine, corpus_lines
+from proppr_parse.corpus.markup import has_html, html_text
 from proppr_parse.corpus.records import LONGEST_POST, Record, Reject, Row, Table, post_too_long, set_aside
 from proppr_parse.corpus.run_memory import RunMemory
 from proppr_parse.corpus.sources import Source
@@ -31,10 +31,6 @@ _OPENING = 100  # so many records show which fields a file has
 _WORD = re.compile(r"\S+")
 _CONLL = re.compile(r"# (?:sent_id|text|newdoc|newpar)\b|1(?:\t[^\t]+){9}$")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|[\[{]\s*$')
-_HTML = re.compile(
-    r"&(?:quot|amp|lt|gt|nbsp|#[0-9]+|#x[0-9a-f]+);|<(?:br|img|/[a-z]+)\b[^<>]*>", re.IGNORECASE
-)
-_NO_TAG = re.compile("<(?!/?[A-Za-z][^<>]*>|!--[^<>]*-->)")
 _ROUNDED = re.compile(r"[0-9]\.[0-9]+[eE]\+[0-9]+")
 
 _UNNAMED, _REPEATED, _ROUNDED_IDS, _MARKUP = "unnamed", "repeated", "rounded", "markup"
@@ -69,21 +65,6 @@ class Reading:
     def records(self, source: Source) -> Iterator[Post]:
         """Faults in the options are raised at once."""
         return _PostReader(self, source).posts()
-
-
-def html_text(markup: str) -> str:
-    """What a browser would show, with an emoticon's `alt` in place of its picture."""
-    if "<" not in markup:
-        return html.unescape(markup)
-    from bs4 import BeautifulSoup, NavigableString, Tag
-
-    pieces = []
-    for node in BeautifulSoup(f"<div>{_NO_TAG.sub('&lt;', markup)}</div>", "html.parser").descendants:
-        if isinstance(node, Tag):
-            pieces.append("\n" if node.name in ("br", "p") else str(node.get("alt", "")))
-        elif type(node) is NavigableString:  # not a comment or a script
-            pieces.append(node)
-    return "".join(pieces).strip("\n")
 
 
 class _PostReader:
@@ -145,11 +126,14 @@ class _PostReader:
         has_posts = False
         for table in tables_of(source.path, self.kind, reading.encoding, reading.text_field, source.lenient):
             opening = [] if table.header else list(islice(table.rows, _OPENING))
+            header = [Record(dict.fromkeys(table.header), table.file, table.line, "")] if table.header else []
+            sample = header or [row for row in opening if isinstance(row, Record)]
             try:
-                text_field = self._text_field(table, [row for row in opening if isinstance(row, Record)])
+                text_field = self._text_field(table, sample)
             except NoPosts as error:
                 without_posts[table.title] = error
                 continue
+            self._check_kept(sample, is_alone=not (has_posts or source.label))
             prefix, has_posts = f"{table.title}:" if has_posts else "", True
             for row in chain(opening, table.rows):
                 try:
@@ -165,26 +149,17 @@ class _PostReader:
 
     def _text_field(self, table: Table, opening: list[Record[Row]]) -> str | None:
         """A field that no opening record has is a mistake in the options, not a corpus of rejects."""
-        if table.header:
-            opening = [Record(dict.fromkeys(table.header), table.file, table.line, "")]
         if not opening:
             return self.reading.text_field
-        chosen, others = self.reading.text_field, []
-        if chosen is None:
-            chosen, *others = text_fields(list(row.value) for row in opening) or [None]
+        chosen = self.reading.text_field
+        others = text_fields(list(row.value) for row in opening) if chosen is None else []
+        chosen = others.pop(0) if others else chosen
         if table.header or chosen is None:
             names = table.header or list(opening[0].value)
             chosen = choose_field(chosen, names, "--text-field", table.file, opening[0].line)
         _require_field(opening, chosen, "--text-field")
         if self.reading.id_field is not None:
             _require_field(opening, self.reading.id_field, "--id-field")
-        for name in [name for name in self.reading.keep if name != ALL]:
-            try:
-                _require_field(opening, name, "--keep")
-            except InputError as error:
-                if not self.source.label:
-                    raise
-                self.memory.say(str(error), key=("--keep", name))  # other files may have it
         if self.reading.text_field is None:
             rest = f", not from {' or '.join(map(repr, others))}; --text-field chooses" if others else ""
             notice = f"{table.file}: taking the text from the field {chosen!r}{rest}"
@@ -192,13 +167,23 @@ class _PostReader:
             self.memory.say(notice + later, logging.WARNING if others else logging.INFO, (chosen, rest))
         return chosen
 
+    def _check_kept(self, opening: list[Record[Row]], is_alone: bool) -> None:
+        """Other files or sheets may have a field that this table lacks."""
+        for name in [name for name in self.reading.keep if opening and name != ALL]:
+            try:
+                _require_field(opening, name, "--keep")
+            except InputError as error:
+                if is_alone:
+                    raise
+                self.memory.say(str(error), key=("--keep", name))
+
     def _post_of(self, row: Record[Row], table: Table, text_field: str | None, prefix: str) -> Post | None:
         fields, place, id_field = row.value, (row.file, row.line), self.reading.id_field
         if table.header and len(fields) < len(table.header):
-            for name in filter(None, (text_field, id_field)):
-                if choose_field(name, table.header, "", *place) not in fields:
+            for needed in filter(None, (text_field, id_field)):
+                if choose_field(needed, table.header, "", *place) not in fields:
                     advice = "a cell with a line break needs double quotes"
-                    raise InputError(f"the row ends before the field {name!r}; {advice}", *place)
+                    raise InputError(f"the row ends before the field {needed!r}; {advice}", *place)
         text_field = text_field or choose_field(None, list(fields), "--text-field", *place)
         number = next(self.positions) if table.shares_lines else f"{prefix}{row.line}"
         text = self._text(field_text(fields, text_field, "--text-field", *place), row.line)
@@ -237,7 +222,7 @@ class _PostReader:
             return given
         if self.reading.html:
             return html_text(given)
-        self.tally.note(_MARKUP, bool(_HTML.search(given)), str(line))
+        self.tally.note(_MARKUP, has_html(given), str(line))
         return given
 
     def _labelled(self, name: str) -> str:

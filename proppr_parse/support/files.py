@@ -44,6 +44,10 @@ class DamagedArchive(InputError):
     """A gzip file that cannot be read to its end."""
 
 
+class Undecodable(InputError):
+    """UTF-16 or UTF-32 that the codec cannot read past."""
+
+
 class NotText(InputError):
     """A picture, an archive or the like, where text was expected."""
 
@@ -113,7 +117,7 @@ def open_text(path: FilePath, encoding: str | None = None) -> Iterator[io.TextIO
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DamagedArchive(f"the gzip file is cut short or damaged ({error})", name) from None
         except UnicodeError:
-            raise InputError(undecodable(str(encoding)), name) from None
+            raise Undecodable(undecodable(str(encoding)), name) from None
 
 
 @contextmanager

@@ -151,6 +151,8 @@ def test_every_sheet_with_posts_is_read(save, caplog):
     }
     assert posts(save(workbook(**sheets), "in.xlsx")) == [("2", "好"), ("Comments:2", "冷")]
     assert "holds no posts: Users" in caplog.text
+    kept = [post.fields for post in read_posts(save(workbook(**sheets), "in.xlsx"), Reading(keep=("text",)))]
+    assert kept == [{"text": "好"}, {"text": None}] and "no field 'text' for --keep" in caplog.text
 
 
 def test_a_workbook_past_a_limit_is_refused(save, monkeypatch):

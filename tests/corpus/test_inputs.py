@@ -8,7 +8,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from proppr_parse.corpus.inputs import Reading, read_input, read_inputs, read_posts
-from proppr_parse.corpus.tables import read_rows
+from proppr_parse.corpus.json_lines import read_json_lines
+from proppr_parse.corpus.tables import read_rows, read_table
 from proppr_parse.support.errors import InputError
 
 POSTS = [("a1", "今天很冷"), ("a2", '他说"好", 走吧; 嗯\n再见'), ("a3", "困")]
@@ -91,6 +92,12 @@ def test_tables_as_spreadsheets_save_them(save, content):
 def test_whole_rows_come_by_name(save):
     rows = read_rows(save("导出\n\nid; text;点赞\n1;好;3\n2;冷\n", "in.csv"))
     assert list(rows) == [(4, {"id": "1", "text": "好", "点赞": "3"}), (5, {"id": "2", "text": "冷"})]
+
+
+def test_the_readers_of_the_first_release_give_line_text_and_id(save):
+    assert list(read_table(save("id,正文\n7,好\n", "in.csv"), None, None, "id")) == [(2, "好", "7")]
+    good, bad = read_json_lines(save('{"text": "好"}\n{}', "in.jsonl"), None, None, None, lenient=True)
+    assert (good, good.content, bad.error.line) == ((1, "好", None), '{"text": "好"}', 2)
 
 
 def test_a_row_is_named_by_its_first_line(save):

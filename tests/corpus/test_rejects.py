@@ -56,6 +56,13 @@ def test_damage_does_not_hide_the_encoding(save):
     assert read(save("好\n\ud83d\n冷".encode("utf-16", "surrogatepass"), "a.txt"))[::2] == ["好", "冷"]
 
 
+def test_utf16_that_is_cut_inside_a_character_names_the_line(save):
+    path = save("好\n冷\n困".encode("utf-16")[:-1], "a.text")
+    assert read(path) == ["好", "冷", (3, "")]
+    with pytest.raises(InputError, match=r"a\.text:3: .*--encoding"):
+        list(read_input(path))
+
+
 def test_a_gzip_file_that_is_cut_short_gives_what_it_has_and_says_so(save):
     path = save(gzip.compress("".join(f"{number}\n" for number in range(9999)).encode())[:-2000], "a.txt.gz")
     *posts, last = input_records(path, lenient=True)
