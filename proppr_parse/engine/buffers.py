@@ -12,12 +12,14 @@ _FIRST_SIZES = {
     at.EDGES_FULL: 2**12,
     at.STEPS_FULL: 2**13,
     at.FEATURES_FULL: 2**13,
+    at.RECORDS_FULL: 2**10,
     at.ANSWERS_FULL: 2**16,
     at.WORDS_FULL: 2**20,
     at.NAMES_FULL: 2**18,
 }
-# One state, with generators that multiply out, can ask for any number of features.
-_LARGEST_SIZES = {at.FEATURES_FULL: 2**23}
+# One state, with generators that multiply out, can ask for any number of features or records.
+_LARGEST_SIZES = {at.FEATURES_FULL: 2**23, at.RECORDS_FULL: 2**23}
+_WORDS_PER_RECORD = 8
 _LARGEST_SIZE = 2**28
 OUTPUTS = (at.ANSWERS_FULL, at.WORDS_FULL, at.NAMES_FULL)
 
@@ -39,10 +41,25 @@ class Buffers:
         shared, width = code.shared_names.shape
         while self._sizes[at.FEATURES_FULL] < shared:
             self._sizes[at.FEATURES_FULL] *= 2
-        nodes, slots, edges, steps, features = (
-            self._sizes[s] for s in range(at.NODES_FULL, at.FEATURES_FULL + 1)
+        nodes, slots, edges, steps, features, records = (
+            self._sizes[s] for s in range(at.NODES_FULL, at.RECORDS_FULL + 1)
         )
-        wanted = (len(code.registers), nodes, slots + arity, edges, steps, shared + steps, features, width)
+        # Rounded up, so that code that grows seldom needs new buffers.
+        registers, shapes, labels = (
+            1 << size.bit_length() for size in (len(code.registers), len(code.entries), shared)
+        )
+        wanted = (
+            registers,
+            nodes,
+            slots + arity,
+            edges,
+            steps,
+            labels + steps,
+            features,
+            width,
+            shapes,
+            records,
+        )
         if self._scratch is None or self._scratch[0] != wanted:
             self._scratch = wanted, new_scratch(*wanted)
         return self._scratch[1]
@@ -60,11 +77,20 @@ def _ints(*shape: int) -> np.ndarray:
 
 
 def new_scratch(
-    registers: int, nodes: int, slots: int, edges: int, steps: int, labels: int, features: int, width: int
+    registers: int,
+    nodes: int,
+    slots: int,
+    edges: int,
+    steps: int,
+    labels: int,
+    features: int,
+    width: int,
+    shapes: int = 0,
+    records: int = 0,
 ) -> at.Scratch:
     # The padding keeps two threads' busiest values out of each other's cache lines.
     return at.Scratch(
-        counts=np.zeros(32, np.int64)[8:16],
+        counts=np.zeros(32, np.int64)[8:20],
         registers=_ints(registers + 32)[16:],
         states=np.zeros(4 * nodes, np.uint64),
         node_cell=_ints(nodes),
@@ -91,4 +117,9 @@ def new_scratch(
         feature_name=_ints(features, width),
         feature_number=_ints(features),
         feature_seen=np.zeros(4 * features, np.uint64),
+        shape_seen=np.zeros(shapes, np.bool_),
+        store=_ints(_WORDS_PER_RECORD * records),
+        record_table=np.zeros(4 * records, np.uint64),
+        record_cell=_ints(records),
+        tasks=_ints(records, 2),
     )

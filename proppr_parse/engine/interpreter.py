@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from proppr_parse.engine import hashing, weight_table
+from proppr_parse.engine import hashing, store, weight_table
 from proppr_parse.engine import layout as at
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
@@ -45,7 +45,7 @@ def expand(
         elif opcode == op.FEATURES:
             count = words[pc + 1]
             if features + count > len(graph.feature_key):
-                return at.FEATURES_FULL
+                return _stop(at.FEATURES_FULL, pc, counts)
             pc += 2
             for _ in range(count):
                 pc &= _INDEX
@@ -84,17 +84,17 @@ def expand(
 
         elif opcode == op.SHARED_STEP:
             if steps == len(graph.step_label):
-                return at.STEPS_FULL
+                return _stop(at.STEPS_FULL, pc, counts)
             graph.step_label[steps & _INDEX] = words[pc + 1]
             steps += 1
             pc += 2
 
         elif opcode == op.END_STEP or opcode == op.FACT_STEP:
             if steps == len(graph.step_label):
-                return at.STEPS_FULL
+                return _stop(at.STEPS_FULL, pc, counts)
             if opcode == op.FACT_STEP:
                 if features == len(graph.feature_key):
-                    return at.FEATURES_FULL
+                    return _stop(at.FEATURES_FULL, pc, counts)
                 _copy_feature(graph, words[pc + 1] + registers[words[pc + 2]], features)
                 graph.feature_value[features] = number(registers[words[pc + 3]])
                 features += 1
@@ -113,14 +113,14 @@ def expand(
 
         elif opcode == op.REACH or opcode == op.DEAD_END:
             if edges == len(graph.edge_target):
-                return at.EDGES_FULL
+                return _stop(at.EDGES_FULL, pc, counts)
             target = at.DEAD_END
             if opcode == op.REACH:
                 length, free = words[pc + 3], counts[at.SLOTS] & _INDEX
                 if counts[at.NODES] == len(graph.node_shape):
-                    return at.NODES_FULL
+                    return _stop(at.NODES_FULL, pc, counts)
                 if free + length > len(graph.slots):
-                    return at.SLOTS_FULL
+                    return _stop(at.SLOTS_FULL, pc, counts)
                 for slot in range(length):
                     graph.slots[free + slot] = registers[words[pc + 4 + slot]]
                 target = node_for_state(graph, words[pc + 2], length)
@@ -185,7 +185,7 @@ def expand(
             table = database.tables[database.index_starts[index] : database.index_starts[index + 1]]
             matches = int64(table[hashing.locate(table, hashing.finish(key)) + 1])
             if not _open(matches >> 32, matches & _INDEX, words, graph, pc):
-                return at.TOO_SLOW
+                return _stop(at.TOO_SLOW, pc, counts)
             pc += 5 + length
 
         elif opcode == op.OPEN_NEAR:
@@ -197,18 +197,18 @@ def expand(
                 start = max(item - radius, items[item, at.ANCHOR])
                 end = min(item + radius + 1, items[item, at.SEQUENCE_END])
             if not _open(start, end, words, graph, pc):
-                return at.TOO_SLOW
+                return _stop(at.TOO_SLOW, pc, counts)
             pc += 5
 
         elif opcode == op.OPEN_BETWEEN:
             start, end = _between(items, registers[words[pc + 3]], registers[words[pc + 4]])
             if not _open(start, end, words, graph, pc):
-                return at.TOO_SLOW
+                return _stop(at.TOO_SLOW, pc, counts)
             pc += 5
 
         elif opcode == op.OPEN_SEQUENCE:
             if not _open(scope[0], scope[1], words, graph, pc):
-                return at.TOO_SLOW
+                return _stop(at.TOO_SLOW, pc, counts)
             pc += 3
 
         elif opcode == op.WITHIN:
@@ -277,8 +277,20 @@ def expand(
             counts[at.DETAIL] = words[pc + 1]
             return at.FAULT
 
+        elif opcode >= op.MOVE:
+            following = store.run(words, pc, graph)
+            if following < 0:
+                return at.TOO_DEEP if following == -at.TOO_DEEP else _stop(-following, pc, counts)
+            pc = following
+
         else:
             return at.TOO_DEEP if opcode == op.TOO_DEEP else at.UNCOMPILED
+
+
+@inline
+def _stop(status: int, pc: int, counts: np.ndarray) -> int:
+    counts[at.DETAIL] = pc
+    return status
 
 
 @inline

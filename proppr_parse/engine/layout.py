@@ -9,17 +9,19 @@ import numpy as np
 Array = np.ndarray
 
 # How a query ended.
-DONE, TOO_DEEP, TOO_LARGE, FAULT, CYCLIC, TOO_SLOW = range(6)
+DONE, TOO_DEEP, TOO_LARGE, TOO_VARIED, FAULT, CYCLIC, TOO_SLOW = range(7)
 # Why a kernel stopped short. The caller mends the cause and calls it again.
-UNCOMPILED, NODES_FULL, SLOTS_FULL, EDGES_FULL, STEPS_FULL, FEATURES_FULL = range(6, 12)
-ANSWERS_FULL, WORDS_FULL, NAMES_FULL = range(12, 15)
+UNCOMPILED, NODES_FULL, SLOTS_FULL, EDGES_FULL, STEPS_FULL, FEATURES_FULL, RECORDS_FULL = range(7, 14)
+ANSWERS_FULL, WORDS_FULL, NAMES_FULL = range(14, 17)
 
 # How a query is explored.
 EXACT, PUSH, EXACT_IF_SMALL = range(3)
 
-# Entries of `Scratch.counts`. DETAIL is the shape or the fault that a status is about.
-# SEARCH_LEFT is how many more items, and values in rows, the query may look through.
+# Entries of `Scratch.counts`. DETAIL is what a status is about: a fault, the address of the instruction
+# that ran out of time or room, or else a shape. SEARCH_LEFT is how many more items, values in rows and
+# records the query may look through, and EFFORT_LEFT how much compiling it may still ask for.
 NODES, SLOTS, EDGES, STEPS, LABELS, FEATURES, DETAIL, SEARCH_LEFT = range(8)
+EFFORT_LEFT, RECORDS, STORE_END, TASKS = range(8, 12)
 
 UNEXPANDED = -1  # in `node_edges_end`
 DEAD_END = -1  # in `edge_target`
@@ -34,6 +36,7 @@ class Code(NamedTuple):
     registers: Array  # int32: their first values
     shared_names: Array  # int32 [feature, name]; a name is its length, its functor and its arguments
     shared_keys: Array  # uint64
+    efforts: Array  # int64: the work of compiling each shape
 
 
 class Database(NamedTuple):
@@ -48,6 +51,7 @@ class Options(NamedTuple):
     epsilon: float
     max_edges: int
     max_search: int
+    max_effort: int
     squash: int
     default_weight: float
     offset: float
@@ -96,6 +100,11 @@ class Scratch(NamedTuple):
     feature_name: Array
     feature_number: Array
     feature_seen: Array
+    shape_seen: Array  # whether the query has come to expand a node of this shape
+    store: Array  # the words of the records
+    record_table: Array  # a hash table from a record's content to its address
+    record_cell: Array  # each record's position in that
+    tasks: Array
 
 
 class Results(NamedTuple):

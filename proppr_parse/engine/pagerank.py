@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from proppr_parse.engine import interpreter, recording, strength, weight_table
+from proppr_parse.engine import interpreter, recording, store, strength, weight_table
 from proppr_parse.engine import layout as at
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
@@ -34,7 +34,7 @@ def prove(
     graph: at.Scratch,
     results: at.Results,
 ) -> int:
-    """Prove queries until one needs the caller's help. Returns how many were finished."""
+    """Prove queries until one fails or needs the caller's help. Returns how many came before it."""
     _load_code(code, weights, options, graph)
     ends = (0, 0, 0)
     for query in range(len(queries.shape)):
@@ -53,10 +53,10 @@ def prove(
                 ends = (answers_end, 0, 0)
             status = max(status, full)
         results.status[query] = status
-        if status >= at.UNCOMPILED:
-            return query
         for entry in range(3):
             results.ends[query, entry] = ends[entry]
+        if status >= at.FAULT:
+            return query
     return len(queries.shape)
 
 
@@ -83,11 +83,14 @@ def _explore(
     queries: at.Queries,
     graph: at.Scratch,
 ) -> tuple[int, bool, int]:
-    """Returns a status, whether mass was pushed, and how many nodes `node_order` has in order (0: none)."""
+    """Returns a status, whether mass was pushed, and how many nodes `node_order` has in order (0: none).
+
+    A shape that is not compiled is passed over, so that one try finds many. The result is then void.
+    """
     counts, shared = graph.counts, len(code.shared_keys)
     mode = int64(queries.mode[query])
     scope = _begin(query, shared, database, options, queries, graph)
-    status, cut_at = at.DONE, 0
+    status, cut_at, lacks_code = at.DONE, 0, False
     visits, head, tail = 1.0, 0, 1
     while head < (tail if mode == at.PUSH else counts[at.NODES]):
         node = graph.node_order[head & (len(graph.node_order) - 1)] if mode == at.PUSH else head
@@ -96,16 +99,20 @@ def _explore(
             # Past the work that push is allowed, exploring the whole graph is no longer the cheaper way.
             most = min(options.max_edges, 1 / (options.alpha * options.epsilon))
             if mode == at.EXACT_IF_SMALL and counts[at.EDGES] >= most:
+                if lacks_code:
+                    break
                 mode, head, status = at.PUSH, 0, at.DONE
                 _begin(query, shared, database, options, queries, graph)
                 continue
             first_label = counts[at.LABELS]
-            outcome = at.TOO_LARGE
-            if counts[at.EDGES] < options.max_edges:
-                counts[at.DETAIL] = graph.node_shape[node]
+            outcome = _admit(graph.node_shape[node], code, options, graph)
+            if outcome == at.DONE:
                 outcome = interpreter.expand(node, scope, code, database, weights, options.recording, graph)
+            if outcome == at.UNCOMPILED:
+                lacks_code = True
+                continue
             if outcome >= at.FAULT:
-                return outcome, False, 0
+                return at.UNCOMPILED if lacks_code else outcome, False, 0
             if outcome != at.DONE:
                 status, cut_at = outcome, graph.node_shape[node]
                 continue
@@ -117,12 +124,32 @@ def _explore(
         if mode == at.PUSH:
             visits += graph.node_residual[node] * graph.node_visits[node] - (head == 1)
             tail = _push(node, options.alpha * options.epsilon * visits, tail, graph)
+    if lacks_code:
+        return at.UNCOMPILED, False, 0
     counts[at.DETAIL] = cut_at
     ordered = sort_nodes(graph) if mode != at.PUSH or options.recording else 0
     if mode != at.PUSH and ordered == 0:
         counts[at.DETAIL] = _shape_behind_cycle(graph)
         return at.CYCLIC, False, 0
     return status, mode == at.PUSH, ordered
+
+
+@inline
+def _admit(shape: int, code: at.Code, options: at.Options, graph: at.Scratch) -> int:
+    """Whether the budgets allow one more node of this shape to be expanded.
+
+    A query is charged for each shape that it uses, even if another query had it compiled. So its
+    answers do not depend on the others.
+    """
+    counts = graph.counts
+    if counts[at.EDGES] >= options.max_edges:
+        return at.TOO_LARGE
+    if not graph.shape_seen[shape]:
+        if counts[at.EFFORT_LEFT] < 0:
+            return at.TOO_VARIED
+        counts[at.EFFORT_LEFT] -= code.efforts[shape]
+        graph.shape_seen[shape] = True
+    return at.DONE
 
 
 @inline
@@ -138,9 +165,11 @@ def _begin(
     counts = graph.counts
     for node in range(counts[at.NODES]):
         graph.states[graph.node_cell[node]] = 0
+        graph.shape_seen[graph.node_shape[node]] = False
+    store.clear(graph)
     counts[:] = 0
     counts[at.LABELS] = counts[at.FEATURES] = shared
-    counts[at.SEARCH_LEFT] = options.max_search
+    counts[at.SEARCH_LEFT], counts[at.EFFORT_LEFT] = options.max_search, options.max_effort
     scope, length = (0, len(database.items)), 0
     for value in queries.args[query, : queries.arity[query]]:
         if value != values.MISSING:

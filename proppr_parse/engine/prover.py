@@ -29,7 +29,6 @@ Result = TypeVar("Result")
 
 _SHAPES_COMPILED_AHEAD = 4
 _SEARCH_PER_EDGE = 100
-_OUT_OF_ROOM = -1
 
 
 class Problem(NamedTuple):
@@ -77,7 +76,8 @@ class Prover:
 
     `built_in` declares the predicates that each call's `Sequences` will supply. With `fold` off,
     every proof state is a node of its own, as ProPPR's files show them. A caller that has run
-    `check_program` passes what it returned as `checked`.
+    `check_program` passes what it returned as `checked`. A `strict` prover raises the error of the first
+    query that fails, and does not go on to the others.
     """
 
     def __init__(
@@ -91,11 +91,12 @@ class Prover:
         fold: bool = True,
         checked: Relations | None = None,
         compiler: Callable[..., Compiler] = Compiler,
+        strict: bool = False,
     ) -> None:
         facts = facts or Facts()
         self.program, self.symbols, self.walk = program, facts.symbols, walk or Walk()
         self.relations = checked or check_program(program, facts.relations, built_in, queries)
-        self._tables = dict(facts.tables)
+        self._tables, self._strict = dict(facts.tables), strict
         self.compiler = compiler(
             program, self.relations, self.symbols, max_depth=self.walk.max_depth, fold=fold
         )
@@ -107,29 +108,37 @@ class Prover:
         self._lock = threading.Lock()
         self._idle_buffers: list[Buffers] = []
         self._stored_databases: dict[int, at.Database] = {}
-        self._code = self._assemble()
+        self._code, self._code_is_stale = self._assemble(), False
 
-    def query_kind(self, name: str, pattern: Pattern) -> tuple[int, int]:
-        """The `shape` and `mode` of all queries with this name and these arguments given."""
+    def query_kind(self, name: str, pattern: Pattern, distinct: bool = False) -> tuple[int, int]:
+        """The `shape` and `mode` of all queries with this name and these arguments given.
+
+        A `distinct` query has exactly the answers that the rules imply, all of one score, or else it fails.
+        """
         signature = Signature(name, len(pattern))
         if signature not in self.program.definitions and signature not in self.relations:
             raise InputError(unknown_predicate(signature, [*self.program.definitions, *self.relations]))
         with self._lock:
-            shape = self.compiler.query_shape(name, pattern)
-        self._compile(shape)
-        if self.walk.prover != "auto":
-            return shape, at.EXACT if self.walk.prover == "exact" else at.PUSH
-        return shape, at.PUSH if self.program.reachable(
-            signature
-        ) & self.program.recursive else at.EXACT_IF_SMALL
+            shape = self.compiler.query_shape(name, pattern, distinct)
+        self._compile([shape])
+        if distinct or self.walk.prover == "exact":
+            return shape, at.EXACT
+        pushed = self.walk.prover == "push" or self.program.walks_in_circles(signature)
+        return shape, at.PUSH if pushed else at.EXACT_IF_SMALL
 
     def queries(
-        self, name: str, pattern: Pattern, args: np.ndarray, right: np.ndarray | None = None
+        self,
+        name: str,
+        pattern: Pattern,
+        args: np.ndarray,
+        right: np.ndarray | None = None,
+        *,
+        distinct: bool = False,
     ) -> at.Queries:
         """Queries of one kind. Given each one's `right` answer, all its other answers count as wrong."""
         count = len(args)
         shape, mode, arity = (
-            np.full(count, n, np.int32) for n in (*self.query_kind(name, pattern), len(pattern))
+            np.full(count, n, np.int32) for n in (*self.query_kind(name, pattern, distinct), len(pattern))
         )
         labels = args[:0] if right is None else right
         return at.Queries(
@@ -203,6 +212,7 @@ class Prover:
             epsilon=float(walk.epsilon),
             max_edges=int(walk.max_edges),
             max_search=self._max_search,
+            max_effort=self.compiler.most_effort,
             squash=int(function.squash),
             default_weight=float(function.default_weight),
             offset=float(function.offset),
@@ -219,6 +229,8 @@ class Prover:
 
         def current() -> tuple[at.Code, at.Database]:
             with self._lock:
+                if self._code_is_stale:
+                    self._code, self._code_is_stale = self._assemble(), False
                 indexes = len(self.compiler.asm.indexes)
                 if indexes not in databases:
                     databases.clear()
@@ -234,7 +246,12 @@ class Prover:
                 results, done = self._prove_some(part, current, table, options, buffers)
                 ends = np.vstack([np.zeros(3, np.int64), results.ends[:done]])
                 unusual = np.flatnonzero(results.status[:done]).tolist()
-                problems = [self._problem(first + q, results.status[q], results.detail[q]) for q in unusual]
+                problems = [
+                    self._problem(first + q, part.shape[q], int(results.status[q]), results.detail[q])
+                    for q in unusual
+                ]
+                if self._strict and problems and problems[-1].failed:
+                    raise problems[-1].error
                 parts.append(collect(first, ends, results, problems))
                 first += done
             idle.append(buffers)
@@ -254,56 +271,63 @@ class Prover:
         options: at.Options,
         buffers: Buffers,
     ) -> tuple[at.Results, int]:
-        """Prove at least the first query, supplying what code and room it needs. Returns how many."""
+        """Prove at least the first query, and none after one that fails. Returns how many."""
         arity = queries.args.shape[1]
         while True:
             code, database = current()
             results = buffers.results(len(queries.shape), arity, self.name_width)
-            done = pagerank.prove(
-                code, database, table, options, queries, buffers.scratch(code, arity), results
-            )
+            graph = buffers.scratch(code, arity)
+            done = pagerank.prove(code, database, table, options, queries, graph, results)
             if done == len(queries.shape):
                 return results, done
             status = int(results.status[done])
+            if status < at.UNCOMPILED:
+                return results, done + 1
             if status == at.UNCOMPILED:
-                self._compile(int(results.detail[done]))
+                shapes = graph.node_shape[: graph.counts[at.NODES]]
+                self._compile(shapes[graph.shape_seen[shapes] & (code.entries[shapes] == 0)].tolist())
             elif not (done and status in OUTPUTS) and not buffers.grow(status) and not done:
-                results.status[0], results.detail[0] = _OUT_OF_ROOM, queries.shape[0]
                 return results, 1
             if done:
                 return results, done
 
-    def _problem(self, query: int, status: int, detail: int) -> Problem:
+    def _problem(self, query: int, shape: int, status: int, detail: int) -> Problem:
         if status == at.FAULT:
             return Problem(query, self.compiler.asm.faults[detail], failed=True)
-        goal = self.compiler.next_goal(detail)
+        if status < at.TOO_SLOW:
+            goal = self.compiler.next_goal(detail)
+        else:
+            goal = (
+                self.compiler.next_goal(shape) if status in OUTPUTS else self.compiler.asm.blamed_for(detail)
+            )
         cut = f"proofs were cut short at {goal}"
         cause = {
-            at.TOO_DEEP: f"{cut}: more than {self.walk.max_depth} goals wait (max_depth)"
-            if self.compiler.is_too_deep(detail)
-            else f"{cut}: the rules unfold into too many kinds of state",
+            at.TOO_DEEP: f"{cut}: more than {self.walk.max_depth} goals wait (max_depth)",
+            at.TOO_VARIED: f"{cut}: the rules unfold into too many kinds of state",
             at.TOO_LARGE: f"{cut}: the graph has {self.walk.max_edges:,} edges (max_edges)",
             at.CYCLIC: f"proofs run in a circle through {goal}; the exact prover cannot follow it, push can",
             at.TOO_SLOW: f"proving {goal} looks through more than {self._max_search:,} values in facts; "
             "look for a generator whose goals multiply, or raise max_edges",
-            _OUT_OF_ROOM: f"proving {goal} makes more features or steps than fit in memory",
-        }[status]
-        return Problem(query, goal.place.fault(cause), failed=status not in (at.TOO_DEEP, at.TOO_LARGE))
+            at.RECORDS_FULL: f"proving {goal} finds more solutions than fit in memory",
+        }.get(status, f"{goal} makes more features or steps than fit in memory")
+        return Problem(query, goal.place.fault(cause), failed=status >= at.FAULT)
 
-    def _compile(self, shape: int) -> None:
+    def _compile(self, shapes: list[int]) -> None:
         with self._lock:
-            if not self.compiler.entries[shape]:
-                # Recursion can lead to endless shapes, of which a query reaches few.
-                known = len(self.compiler.shapes)
-                ahead = known // 512 if self.program.recursive else 16 * known
-                self.compiler.compile_from(shape, max(_SHAPES_COMPILED_AHEAD, ahead))
-                self._code = self._assemble()
+            compiler = self.compiler
+            if wanted := [shape for shape in dict.fromkeys(shapes) if not compiler.entries[shape]]:
+                # Recursion that is unfolded can lead to endless shapes, of which a query reaches few.
+                known = len(compiler.shapes)
+                ahead = known // 512 if compiler.unfolds_recursion else 16 * known
+                compiler.compile(wanted, max(_SHAPES_COMPILED_AHEAD, ahead))
+                self._code_is_stale = True
 
     def _assemble(self) -> at.Code:
         asm = self.compiler.asm
         names = encode_names(asm.shared_features, self.symbols, self.name_width)
         entries, registers = np.array(self.compiler.entries, np.int32), np.array(asm.registers, np.int32)
-        return at.Code(np.array(asm.code, np.uint32), entries, registers, names, name_keys(names))
+        efforts = np.array(self.compiler.efforts, np.int64)
+        return at.Code(np.array(asm.code, np.uint32), entries, registers, names, name_keys(names), efforts)
 
     def _database(self, sequences: Sequences) -> at.Database:
         indexes = [

@@ -12,7 +12,7 @@ import numpy as np
 from proppr_parse.engine.weights import Weights, decode_names
 from proppr_parse.logic.ablation import clauses_named, rule_name
 from proppr_parse.logic.loader import program_from_sources
-from proppr_parse.logic.syntax import Atom, Clause, Program, Signature
+from proppr_parse.logic.syntax import Atom, Clause, Program, Signature, positive_goals
 from proppr_parse.logic.values import FeatureName, format_atom
 from proppr_parse.parser.model import Model
 from proppr_parse.support.checks import require_choice
@@ -100,8 +100,8 @@ def _makers(
 
 
 def _with_callees(program: Program, clauses: list[Clause]) -> set[Clause]:
-    called = {goal.signature for clause in clauses for goal in clause.body}
-    called = called.union(*map(program.reachable, called))
+    called = {goal.signature for clause in clauses for goal in positive_goals(clause.body)}
+    called = called.union(*map(program.walk.reachable, called))
     return {*clauses, *(clause for name in called for clause in program.definitions.get(name, ()))}
 
 

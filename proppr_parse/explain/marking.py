@@ -31,12 +31,22 @@ class StepSite(NamedTuple):
     clause: Clause | None
 
 
+class _UnsharingAssembler(Assembler):
+    """Gives every step a label of its own, which the mark before it joins."""
+
+    def emit(self, *words: int | Label) -> None:
+        if words[0] == op.SHARED_STEP and isinstance(words[1], int):
+            _emit_feature(self, self.shared_features[words[1]])
+        super().emit(*((op.END_STEP, True) if words[0] in (op.SHARED_STEP, op.END_STEP) else words))
+
+
 class MarkingCompiler(Compiler):
+    assembler = _UnsharingAssembler
+
     def __init__(
         self, program: Program, relations: Relations, symbols: Symbols, *, max_depth: int, fold: bool
     ) -> None:
         super().__init__(program, relations, symbols, max_depth=max_depth, fold=fold)
-        self.asm = _UnsharingAssembler(symbols)
         self.sites: list[StepSite] = []
 
     def before_step(self, call: Call, clause: Clause | None) -> None:
@@ -50,15 +60,6 @@ class MarkingCompiler(Compiler):
         clause = self.sites[-1].clause
         if clause and all(group.generator for group in clause.features):
             _emit_feature(self.asm, (HAS_FEATURES,))
-
-
-class _UnsharingAssembler(Assembler):
-    """Gives every step a label of its own, which the mark before it joins."""
-
-    def emit(self, *words: int | Label) -> None:
-        if words[0] == op.SHARED_STEP and isinstance(words[1], int):
-            _emit_feature(self, self.shared_features[words[1]])
-        super().emit(*((op.END_STEP, True) if words[0] in (op.SHARED_STEP, op.END_STEP) else words))
 
 
 def _emit_feature(asm: Assembler, name: FeatureName, *registers: int) -> None:

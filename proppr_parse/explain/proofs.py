@@ -19,7 +19,7 @@ from proppr_parse.explain.marking import HAS_FEATURES, StepSite
 from proppr_parse.explain.tracing import Trace
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.relations import Test
-from proppr_parse.logic.syntax import Place
+from proppr_parse.logic.syntax import Either, Place
 from proppr_parse.logic.values import NO_FEATURES, ZERO, FeatureName, format_atom
 from proppr_parse.support.jit import kernel
 
@@ -139,7 +139,8 @@ class Proofs:
             for feature, name in names.items()
             if name not in cancelled
         )
-        is_test = call.goal.negated or isinstance(trace.relations.get(call.goal.signature), Test)
+        relation = trace.relations.get(call.goal.signature)
+        is_test = call.goal.negated or isinstance(call.goal, Either) or isinstance(relation, Test)
         kind = "clause" if clause else "test" if is_test else "fact"
         goal, (file, line, _) = trace.goal_text(call, values[: length - 2]), _place_of(site)
         numbers = float(self._strengths[number]), float(self._chances[number])

@@ -57,7 +57,9 @@ class Trace(Prover):
         walk, checked = walk or passes.prover.walk, passes.prover.relations
         super().__init__(passes.program, facts, walk, fold=fold, checked=checked, compiler=MarkingCompiler)
         self.parsed = parsed
-        self.name_width += max(len(goal.terms) for c in self.program.clauses for goal in (c.head, *c.goals))
+        self.name_width += max(
+            len(goal.terms) for c in self.program.clauses for goal in (c.head, *c.goals, *c.body)
+        )
         self.weights = _with_opposite_of_no_features(replace(weights, symbols=self.symbols))
         self.arity = query.arity
         args = [

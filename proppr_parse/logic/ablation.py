@@ -1,7 +1,8 @@
 """A program with some of its rules taken out.
 
 Clauses of one predicate add their evidence, so one of them is taken out by dropping it. A whole
-predicate is a factor in the bodies that call it, so it is taken out by dropping those calls.
+predicate is a factor in the bodies that call it, so it is taken out by dropping those calls. A group of
+features goes with any predicate that its generator needs.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from dataclasses import replace
 
 from proppr_parse.logic.loader import program_from_sources
 from proppr_parse.logic.reader import Unreadable, read_statements
-from proppr_parse.logic.syntax import Clause, Place, Program, Signature
+from proppr_parse.logic.syntax import Atom, Clause, Either, Place, Program, Signature, plain_goals
 from proppr_parse.logic.writer import write_statement
 from proppr_parse.support.errors import InputError, RuleErrors, did_you_mean
 
@@ -37,9 +38,15 @@ def without(program: Program, predicate_names: Iterable[str]) -> Program:
 
     changes: dict[Place, Clause | None] = {}
     for clause in program.clauses:
-        body = tuple(goal for goal in clause.body if goal.signature not in gone)
-        if clause in dropped or body != clause.body:
-            changes[clause.head.place] = None if clause in dropped else replace(clause, body=body)
+        if clause in dropped:
+            changes[clause.head.place] = None
+        elif any(goal.signature in gone for goal in clause.goals):
+            features = tuple(
+                replace(group, generator=_remaining(group.generator, gone))
+                for group in clause.features
+                if all(goal.negated or _remaining([goal], gone) for goal in group.generator)
+            )
+            changes[clause.head.place] = Clause(clause.head, _remaining(clause.body, gone), features)
     files = {place.file for place in changes}
     sources = program.sources.items()
     return program_from_sources(
@@ -81,9 +88,19 @@ def predicate_name(program: Program, signature: Signature) -> str:
     return str(signature) if shared else signature.name
 
 
+def _remaining(goals: Iterable[Atom], gone: set[Signature]) -> tuple[Atom, ...]:
+    kept: list[Atom] = []
+    for goal in goals:
+        if not isinstance(goal, Either):
+            kept += [goal] * (goal.signature not in gone)
+        elif branches := [left for branch in goal.branches if (left := _remaining(branch, gone))]:
+            kept.append(Either.of(branches, goal.place, goal.negated))
+    return tuple(kept)
+
+
 def _is_left_idle(clause: Clause, gone: set[Signature], program: Program) -> bool:
     """Whether the clause only led to what is gone. As an alternative it would now prove anything."""
-    emptied = bool(clause.body) and all(goal.signature in gone for goal in clause.body)
+    emptied = bool(clause.body) and all(goal.signature in gone for goal in plain_goals(clause.body))
     return emptied and (len(program.definitions[clause.head.signature]) > 1 or not clause.features)
 
 

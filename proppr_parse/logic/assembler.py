@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, MutableSequence, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from proppr_parse.logic import opcodes as op
-from proppr_parse.logic.syntax import Signature
+from proppr_parse.logic.syntax import Atom, Signature
 from proppr_parse.logic.values import NO_FEATURES, RESTART, TRUE_LOOP, FeatureName, Symbols
 from proppr_parse.support.errors import InputError
 
@@ -37,6 +39,12 @@ class Assembler:
         self.faults: list[InputError] = []
         self._known: dict[Hashable, int] = {}
         self._temporaries_in_use = 0
+        self._bank: Hashable = None
+        self._blamed: list[tuple[int, Atom]] = []
+        self._subroutines: dict[Hashable, Label] = {}
+        self._unwritten: deque[tuple[Label, Hashable, Callable[[], None]]] = deque()
+        self.subroutines_in_progress = 0
+        self.raised: list[InputError] = []
 
     def emit(self, *words: int | Label) -> None:
         for word in words:
@@ -61,14 +69,50 @@ class Assembler:
         finally:
             self.mark(label)
 
-    def begin_routine(self) -> int:
-        """The address of a new routine, which may use all temporaries afresh."""
-        self._temporaries_in_use = 0
+    def begin_routine(self, bank: Hashable = None) -> int:
+        """The address of a new routine, which may use all the temporaries of a bank afresh."""
+        self._temporaries_in_use, self._bank = 0, bank
         return len(self.code)
+
+    def subroutine(self, key: Hashable, write: Callable[[], None], bank: Hashable = None) -> Label:
+        """The one routine for this key. If it is new, `write_subroutines` will call `write` for its code."""
+        if key not in self._subroutines:
+            self._subroutines[key] = Label()
+            self._unwritten.append((self._subroutines[key], bank, write))
+            self.subroutines_in_progress += 1
+        return self._subroutines[key]
+
+    def write_subroutines(self) -> None:
+        while self._unwritten:
+            label, bank, write = self._unwritten.popleft()
+            self.begin_routine(bank)
+            self.mark(label)
+            write()
+        self.subroutines_in_progress = 0
+
+    def store(self, out: int, tag: int | Label, *values: int) -> None:
+        """Emit a `STORE` that goes on whether or not the record is new."""
+        with self.ending_at() as stored:
+            self.emit(op.STORE, out, stored, tag, len(values), *values)
+
+    def raise_here(self, fault: InputError) -> None:
+        """A query that gets this far fails."""
+        self.raised.append(fault)
+        self.emit(op.FAULT, self.fault(fault))
+
+    def blame(self, atom: Atom) -> None:
+        """Name this part of the rules if a query runs out of time or room in the code that follows."""
+        self._blamed.append((len(self.code), atom))
+
+    def blamed_for(self, address: int) -> Atom:
+        return self._blamed[max(bisect_right(self._blamed, address, key=lambda entry: entry[0]) - 1, 0)][1]
 
     def temporary(self) -> int:
         self._temporaries_in_use += 1
-        return self._entry(("temporary", self._temporaries_in_use), self.registers, lambda: [0])
+        return self.register(self._bank, self._temporaries_in_use)
+
+    def register(self, bank: Hashable, number: int) -> int:
+        return self._entry(("temporary", bank, number), self.registers, lambda: [0])
 
     def constant(self, value: int) -> int:
         return self._entry(("constant", value), self.registers, lambda: [value])

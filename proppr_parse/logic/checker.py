@@ -6,9 +6,18 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 
+from proppr_parse.logic.call_graph import CallGraph
 from proppr_parse.logic.compiler import Compiler, Pattern, visible_relations
 from proppr_parse.logic.relations import ColumnAt, CountBetween, Relation, Relations, Stored, Test, Within
-from proppr_parse.logic.syntax import Atom, Clause, Program, Signature, variables_of
+from proppr_parse.logic.syntax import (
+    Atom,
+    Clause,
+    Program,
+    Signature,
+    plain_goals,
+    positive_goals,
+    variables_of,
+)
 from proppr_parse.logic.values import Symbols, is_integer, number_in
 from proppr_parse.support.errors import InputError, RuleErrors
 
@@ -24,11 +33,13 @@ def check_program(
     facts: Relations | None = None,
     built_in: Relations | None = None,
     queries: Iterable[tuple[str, Pattern]] = (),
+    *,
+    distinct: bool = False,
 ) -> Relations:
     """Raise `RuleErrors` with all faults, or return the relations that the rules can call.
 
     Given the kinds of query that will be asked, this also finds variables that are used before
-    they have a value.
+    they have a value. `distinct` is as for `Compiler.query_shape`.
     """
     relations = visible_relations(program, facts or {}, built_in or {})
     faults = list(program.faults)
@@ -43,9 +54,11 @@ def check_program(
     for clause in program.clauses:
         faults += _goal_faults(clause, program, relations, why_unknown)
         faults += _feature_faults(clause)
+    faults += _negation_faults(program, relations)
     placed = set(map(_place, faults))
-    for name, pattern in queries:
-        faults += (f for f in _query_faults(program, relations, name, pattern) if _place(f) not in placed)
+    faults += (
+        f for f in _query_faults(program, relations, list(queries), distinct) if _place(f) not in placed
+    )
     if faults:
         raise RuleErrors(faults)
     for signature, (clause, *_) in program.definitions.items():
@@ -76,14 +89,13 @@ def _place(fault: InputError) -> tuple[str | None, int | None, int | None]:
 def _goal_faults(
     clause: Clause, program: Program, relations: Relations, why_unknown: Callable[[Signature], str]
 ) -> Iterator[InputError]:
-    body = set(clause.body)
     for goal in clause.goals:
         relation = relations.get(goal.signature)
         if relation is None and goal.signature not in program.definitions:
             if goal.name not in program.unreadable:
                 yield goal.place.fault(why_unknown(goal.signature))
-        elif relation is None and (misuse := _misuse_of_rule(goal, goal in body)):
-            yield goal.place.fault(f"{misuse}, but {goal.signature} is defined by rules")
+        elif relation is None and goal.weight is not None:
+            yield goal.place.fault(f"only facts have weights, but {goal.signature} is defined by rules")
         elif isinstance(relation, Test) and goal.weight is not None:
             yield goal.place.fault(f"only facts have weights, and {goal.signature} is a test")
         elif relation is not None:
@@ -101,12 +113,20 @@ def _number_faults(goal: Atom, relation: Relation) -> Iterator[InputError]:
         yield goal.place.fault(f"{term} is not an integer, which {goal} needs")
 
 
-def _misuse_of_rule(goal: Atom, in_body: bool) -> str | None:
-    if goal.negated:
-        return "only facts and built-in predicates can be negated"
-    if goal.weight is not None:
-        return "only facts have weights"
-    return None if in_body else "a generator calls only facts and built-in predicates"
+def _negation_faults(program: Program, relations: Relations) -> Iterator[InputError]:
+    """Features have no say in what is true, so only bodies can make a predicate rest on its own negation."""
+    needs = {
+        signature: {goal.signature for clause in clauses for goal in plain_goals(clause.body)}
+        for signature, clauses in program.definitions.items()
+        if signature not in relations
+    }
+    cycles = CallGraph(needs).cycles
+    for clause in program.clauses:
+        head, positive = clause.head.signature, set(positive_goals(clause.body))
+        for goal in plain_goals(clause.body):
+            if goal not in positive and goal.signature in cycles.get(head, ()):
+                why = "" if goal.signature == head else f", as {goal.signature} calls {head}"
+                yield goal.place.fault(f"a cycle through negation: {head} depends on its own negation{why}")
 
 
 def _feature_faults(clause: Clause) -> Iterator[InputError]:
@@ -123,16 +143,21 @@ def _feature_faults(clause: Clause) -> Iterator[InputError]:
                     )
 
 
-def _query_faults(program: Program, relations: Relations, name: str, pattern: Pattern) -> list[InputError]:
-    query = Signature(name, len(pattern))
-    if query not in program.definitions and query not in relations:
-        missing = InputError(
-            f"no rule defines {query}, which is the query", next(iter(program.sources), None)
-        )
-        return [] if name in program.unreadable else [missing]
+def _query_faults(
+    program: Program, relations: Relations, queries: list[tuple[str, Pattern]], distinct: bool
+) -> Iterator[InputError]:
     # Taking unknown predicates for facts lets the search go on to the faults behind them.
     goals = (goal.signature for clause in program.clauses for goal in clause.goals)
     unknown = {signature: Stored() for signature in goals if signature not in program.definitions}
     compiler = Compiler(program, {**unknown, **relations}, Symbols(), max_depth=1000)
-    compiler.compile_from(compiler.query_shape(name, pattern), _SHAPES_EXPLORED)
-    return compiler.binding_faults
+    shapes = []
+    for name, pattern in queries:
+        query = Signature(name, len(pattern))
+        if query in program.definitions or query in relations:
+            shapes.append(compiler.query_shape(name, pattern, distinct))
+        elif name not in program.unreadable:
+            yield InputError(
+                f"no rule defines {query}, which is the query", next(iter(program.sources), None)
+            )
+    compiler.compile(shapes, _SHAPES_EXPLORED * min(len(shapes), 5))
+    yield from compiler.binding_faults

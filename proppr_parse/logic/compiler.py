@@ -2,27 +2,29 @@
 
 Only states where proofs may part or meet become nodes. A run of states with one way forward each
 is folded into a single edge of several *steps*, so a long clause body costs no more than its lookups.
-A recursive program may have endless shapes, so routines are compiled as the engine asks for them.
+Goals that wait behind a recursive call are kept in `frames`, and so out of the shapes. Some programs
+have endless shapes all the same, so routines are compiled as the engine asks for them.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.assembler import Assembler, Label
+from proppr_parse.logic.frames import Frames
 from proppr_parse.logic.lookup_memo import LookupMemo
 from proppr_parse.logic.lookups import Lookup, matches_once, register_of
 from proppr_parse.logic.relations import AFTER_LAST, BEFORE_FIRST, TESTS, Gap, Relations, Test
-from proppr_parse.logic.states import JOIN, Bindings, Bound, Call, Free, State, Value, chosen_in, resolve
-from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Place, Program, Signature, Term, Variable
+from proppr_parse.logic.states import JOIN, Bound, Call, Free, Instance, State, chosen_in, may_match
+from proppr_parse.logic.syntax import Atom, Clause, Either, FeatureGroup, Program, Signature, Variable
+from proppr_parse.logic.tabling import Solver
 from proppr_parse.logic.values import BUILTIN, Symbols
 from proppr_parse.support.errors import InputError
 
 _LONGEST_EDGE = 400
-# Effort counts steps and shapes, and the goals that wait at each. These allow a few seconds' worth.
+# Effort counts steps and shapes, and the goals that wait at each. These allow a query a few seconds.
 _EFFORT = 2_000_000
 _EFFORT_PER_ATOM = 2_000
 _EFFORT_PER_STEP = 20
@@ -31,11 +33,12 @@ _AHEAD_SHARE = 20
 
 # For each argument of a query: None if it is given, else the number of its variable.
 Pattern = tuple[int | None, ...]
-_Instantiate = Callable[[Atom], Call]
 
 
 class Compiler:
     """`relations` must not name a predicate that the rules define; `visible_relations` sees to that."""
+
+    assembler = Assembler
 
     def __init__(
         self,
@@ -48,21 +51,23 @@ class Compiler:
     ) -> None:
         self.program = program
         self.relations = relations
-        self.asm = Assembler(symbols)
+        self.asm = self.assembler(symbols)
         self.shapes = [State((), ())]
         self.entries = [0]
+        self.efforts = [0]
+        self.binding_faults = self.asm.raised
+        self.unfolds_recursion = False
+        atoms = sum(1 + len(clause.goals) for clause in program.clauses)
+        self.most_effort = self._effort_for_guesses = _EFFORT + _EFFORT_PER_ATOM * atoms
         self._lookup_memo = LookupMemo(self.asm, relations)
-        self.binding_faults: list[InputError] = []
+        self._solver = Solver(self.asm, program, relations)
+        self._frames = Frames(self.asm, program, relations, self._expand, self._reach)
         self._max_depth = max_depth
         self._fold = fold
         self._shape_numbers: dict[State, int] = {}
-        self._successors: dict[int, list[int]] = {}
-        self._reached: list[int] = []
-        self._query_goals: dict[Signature, Atom] = {}
+        self._tabled_goals: dict[Signature, Atom] = {}
         self._variable_numbers = count(-1, -1)
         self._effort = 0
-        atoms = sum(1 + len(clause.goals) for clause in program.clauses)
-        self._most_effort = _EFFORT + _EFFORT_PER_ATOM * atoms
 
     def add_constants(self) -> None:
         """Give every constant its value now, so that a routine compiled late agrees with facts made early."""
@@ -76,40 +81,42 @@ class Compiler:
             if isinstance(text, str):
                 self.asm.symbols[text]
 
-    def query_shape(self, name: str, pattern: Pattern) -> int:
-        """The shape of a query's first state. Its slots are the given arguments."""
+    def query_shape(self, name: str, pattern: Pattern, distinct: bool = False) -> int:
+        """The shape of a query's first state. Its slots are the given arguments.
+
+        With `distinct`, no proof is walked: that state has one edge to each answer that the rules imply.
+        """
         signature = Signature(name, len(pattern))
-        clauses = self.program.definitions.get(signature)
-        goal = clauses[0].head if clauses else Atom(name, ("_",) * len(pattern), Place("<query>", 1, 1))
+        goal = self._frames.general_goal(signature)
+        if distinct:
+            goal = self._tabled_goals.setdefault(signature, Atom(name, goal.args, goal.place))
         args = tuple(Bound(at) if variable is None else Free(variable) for at, variable in enumerate(pattern))
-        return self._shape_number(State(args, (Call(self._query_goals.setdefault(signature, goal), args),)))
+        return self._shape_number(State(args, (Call(goal, args),)))
 
     def compile_from(self, shape: int, most: int) -> None:
-        """Compile a shape and, nearest first, up to `most` shapes that it leads to."""
-        waiting, seen = deque([shape]), {op.SOLUTION_SHAPE, shape}
-        # Guessing ahead takes a share of the effort that is left, so needed shapes get the rest.
-        enough = self._effort + max(self._most_effort - self._effort, 0) // _AHEAD_SHARE
-        while waiting and most >= 0 and self._effort <= enough:
-            number = waiting.popleft()
-            if not self.entries[number]:
-                self._compile_shape(number)
-                most -= 1
-            waiting += (successor for successor in self._successors[number] if successor not in seen)
-            seen.update(self._successors[number])
-        if self._effort > self._most_effort:
-            # All at once, or the engine would stop to ask for each of them in turn.
-            for number in range(op.SOLUTION_SHAPE + 1, len(self.shapes)):
-                if not self.entries[number]:
-                    self._compile_shape(number)
+        self.compile([shape], most)
+
+    def compile(self, shapes: Iterable[int], ahead: int) -> None:
+        """Compile what one query's budget allows of these shapes, and up to `ahead` that they lead to."""
+        first_new, spent = len(self.shapes), 0
+        for number in shapes:
+            if not self.entries[number] and spent <= self.most_effort:
+                spent += self._compile_shape(number)
+        # Guesses may be endless, so each round takes a share of what is left for them.
+        enough = self._effort_for_guesses - self._effort_for_guesses // _AHEAD_SHARE
+        for number in range(first_new, first_new + ahead):
+            if number == len(self.shapes) or self._effort_for_guesses <= enough:
+                break
+            self._effort_for_guesses -= self._compile_shape(number)
 
     def next_goal(self, shape: int) -> Atom:
-        return next(filter(None, self.shapes[shape].calls)).goal
+        return _first(self.shapes[shape]).goal
 
     def is_too_deep(self, shape: int) -> bool:
-        return sum(call is not JOIN for call in self.shapes[shape].calls) > self._max_depth
+        return self.shapes[shape].waiting() > self._max_depth
 
     def before_step(self, call: Call, clause: Clause | None) -> None:
-        """A hook for subclasses: the step that proves `call`, by a clause or else a relation, comes next."""
+        """A hook for subclasses: the step that proves `call`, by a clause or else directly, comes next."""
 
     def before_features(self) -> None:
         """A hook for subclasses: the features of one solution of a generator come next."""
@@ -121,30 +128,51 @@ class Compiler:
             self._shape_numbers[shape] = len(self.shapes)
             self.shapes.append(shape)
             self.entries.append(0)
+            self.efforts.append(_EFFORT_PER_STEP)
         return self._shape_numbers[shape]
 
-    def _compile_shape(self, number: int) -> None:
-        asm, shape = self.asm, self.shapes[number]
+    def _compile_shape(self, number: int) -> int:
+        """Returns all the effort spent. The shape is not charged for subroutines, which others share."""
+        asm, shape, before = self.asm, self.shapes[number], self._effort
         self.entries[number] = asm.begin_routine()
-        self._reached = self._successors[number] = []
-        if self.is_too_deep(number) or self._effort > self._most_effort:
+        asm.blame(_first(shape).goal)
+        if self.is_too_deep(number):
             asm.emit(op.TOO_DEEP)
-            return
+            return 0
         registers = {slot: Bound(asm.temporary(), slot.chosen) for slot in shape.slots()}
         asm.emit(op.LOAD, len(registers), *(register.number for register in registers.values()))
         state = shape.renamed(dict(registers.items()))
+        call, depth = _first(state), self._frames.check_depth(state, self._max_depth)
+        if not self._is_recursive(call):
+            self._expand(state)
+        elif not self._frames.call(call, state.then(state.calls[1:]).past_joins(), depth):
+            self.unfolds_recursion = True
+            self._expand(state)
+        self.efforts[number] += self._effort - before
+        asm.write_subroutines()
+        return self._effort - before
+
+    def _expand(self, state: State) -> None:
         for clause in self._ways_forward(state):
-            with asm.ending_at() as done:
+            with self.asm.ending_at() as done:
                 self._edges(state, clause, done)
-        asm.emit(op.RETURN)
+        self.asm.emit(op.RETURN)
 
     def _ways_forward(self, state: State) -> Sequence[Clause | None]:
-        """The clauses that may prove the first goal, or just None if a relation decides it."""
+        """The clauses that may prove the first goal, or just None if it takes one step."""
         call = _first(state)
-        if call.goal.signature in self.relations:
+        if not self._is_walked(call):
             return [None]
-        clauses = self.program.definitions.get(call.goal.signature, [])
-        return [clause for clause in clauses if not any(map(_clash, call.args, clause.head.args))]
+        return [clause for clause in self.program.clauses_for(call.goal) if may_match(call.args, clause.head)]
+
+    def _is_walked(self, call: Call) -> bool:
+        return not (call.goal.negated or call.goal.signature in self.relations or self._is_tabled(call))
+
+    def _is_tabled(self, call: Call) -> bool:
+        return self._tabled_goals.get(call.goal.signature) is call.goal
+
+    def _is_recursive(self, call: Call) -> bool:
+        return call.goal.signature in self.program.recursive and self._is_walked(call)
 
     def _edges(self, state: State, clause: Clause | None, done: Label) -> None:
         """Emit the edges that leave a node by one clause, or by the matches of its first goal."""
@@ -159,8 +187,7 @@ class Compiler:
                 state, _ = self._step(state, self._ways_forward(state)[0], dead_end, dead_end, chosen)
             self._reach(state, retry)
         except InputError as fault:
-            self.binding_faults.append(fault)
-            asm.emit(op.FAULT, asm.fault(fault))
+            asm.raise_here(fault)
         asm.mark(dead_end)
         asm.emit(op.DEAD_END, retry)
 
@@ -173,15 +200,15 @@ class Compiler:
         relation = self.relations.get(call.goal.signature)
         if relation is not None:
             return not matches_once(call, relation)
-        return call.goal.signature in self.program.recursive or len(self._ways_forward(state)) != 1
+        return self._is_recursive(call) or len(self._ways_forward(state)) != 1
 
     def _reach(self, state: State, retry: Label) -> None:
-        asm = self.asm
-        while state.calls and state.calls[0] is JOIN:
-            state = State(state.answer, state.calls[1:])
+        asm, state = self.asm, state.past_joins()
         if state.calls:
             shape, slots = self._shape_number(state), [slot.number for slot in state.slots()]
-            self._reached.append(shape)
+        elif state.framed:
+            self._frames.resume(state, retry)
+            return
         else:
             free = state.free()
             shape = op.SOLUTION_SHAPE
@@ -195,73 +222,45 @@ class Compiler:
         self, state: State, clause: Clause | None, no_step: Label, dead_end: Label, chosen: set[Bound]
     ) -> tuple[State, Label]:
         """Prove the first goal one way. Returns the next state, and where to jump for the next way."""
-        call, rest = _first(state), State(state.answer, state.calls[1:])
+        call, rest = _first(state), state.then(state.calls[1:])
         self._effort += _EFFORT_PER_STEP + len(state.calls)
         if clause is not None:
             return self._apply(clause, call, rest, no_step), no_step
-        if self._is_test(call):
-            self.before_step(call, None)
-            self.asm.emit(op.SHARED_STEP, self.asm.shared(BUILTIN))
-            self._test(call, dead_end, set(rest.free()))
-            return rest, no_step
-        lookup = Lookup(self.asm, call, self.relations[call.goal.signature], no_step)
+        relation = self.relations.get(call.goal.signature)
+        if call.goal.negated or isinstance(relation, Test):
+            self._plain_step(call)
+            return rest.bind(self._solver.solve([call], rest.free(), dead_end)[0]), no_step
+        if relation is None:
+            bindings, retry = self._solver.solve([call], rest.free(), no_step)
+            self._plain_step(call.bind(bindings))
+            return rest.bind(bindings), retry
+        self.asm.blame(call.goal)
+        lookup = Lookup(self.asm, call, relation, no_step)
         self.before_step(call.bind(lookup.bindings), None)
         lookup.emit_step()
         chosen |= chosen_in(lookup.bindings.values())
         return rest.bind(lookup.bindings), lookup.retry
 
-    def _is_test(self, call: Call) -> bool:
-        return call.goal.negated or isinstance(self.relations[call.goal.signature], Test)
-
-    def _test(self, call: Call, fail: Label, used_later: set[Free]) -> None:
-        goal, relation = call.goal, self.relations[call.goal.signature]
-        if not goal.negated:
-            Lookup(self.asm, call, relation, fail)
-            return
-        for term, value in zip(goal.terms, call.args, strict=True):
-            if value in used_later:
-                raise goal.place.fault(
-                    f"{term} has no value yet when {goal} is reached; move that goal later"
-                )
-        with self.asm.ending_at() as no_match:
-            Lookup(self.asm, call, relation, no_match)
-            self.asm.emit(op.JUMP, fail)
+    def _plain_step(self, call: Call) -> None:
+        self.before_step(call, None)
+        self.asm.emit(op.SHARED_STEP, self.asm.shared(BUILTIN))
 
     def _apply(self, clause: Clause, call: Call, rest: State, mismatch: Label) -> State:
-        variables: dict[Variable, Value] = {}
-        bindings: Bindings = {}
-
-        def value_of(term: Term) -> Value:
-            if isinstance(term, str):
-                return term
-            if term not in variables:
-                variables[term] = Free(next(self._variable_numbers))
-            return resolve(variables[term], bindings)
-
-        def instantiate(atom: Atom) -> Call:
-            return Call(atom, tuple(map(value_of, atom.terms)))
-
-        for given, term in zip(call.args, clause.head.args, strict=False):
-            self._unify(resolve(given, bindings), value_of(term), bindings, mismatch)
-        self.before_step(call.bind(bindings), clause)
-        self._label(clause, instantiate)
-        alternatives = len(self.program.definitions[call.goal.signature]) > 1
-        join = (JOIN,) if alternatives and rest.calls and rest.calls[0] is not JOIN else ()
-        rest = rest.bind(bindings)
-        return State(rest.answer, (*map(instantiate, clause.body), *join, *rest.calls))
-
-    def _unify(self, given: Value, own: Value, bindings: Bindings, mismatch: Label) -> None:
-        if given == own:
-            return
-        if isinstance(own, Free):
-            bindings[own] = given
-        elif isinstance(given, Free):
-            # In a slot, so that clauses that differ only in a constant share the code that follows.
-            bindings[given] = Bound(self.asm.symbol(own), chosen=True) if isinstance(own, str) else own
+        asm, instance = self.asm, Instance(self._variable_numbers)
+        # A constant goes in a slot, so that clauses that differ only in it share the code that follows.
+        for pair in instance.unify_head(call.args, clause.head, lambda text: Bound(asm.symbol(text), True)):
+            asm.emit(op.SAME, *(register_of(asm, value) for value in pair), mismatch)
+        if isinstance(call.goal, Either):
+            self._plain_step(call)
         else:
-            self.asm.emit(op.SAME, register_of(self.asm, given), register_of(self.asm, own), mismatch)
+            self.before_step(call.bind(instance.bindings), clause)
+            self._label(clause, instance)
+        alternatives = len(self.program.clauses_for(call.goal)) > 1
+        join = (JOIN,) if alternatives and rest.calls and rest.calls[0] is not JOIN else ()
+        rest = rest.bind(instance.bindings)
+        return rest.then((*map(instance.call, clause.body), *join, *rest.calls))
 
-    def _label(self, clause: Clause, instantiate: _Instantiate) -> None:
+    def _label(self, clause: Clause, instance: Instance) -> None:
         """Emit the step that carries a clause's features."""
         asm, groups = self.asm, clause.features
         templates = [template for group in groups for template in group.templates]
@@ -274,26 +273,19 @@ class Compiler:
             repeats = []
             for group in groups:
                 with asm.ending_at() as done:
-                    repeats.append(self._generate(group, instantiate, done))
+                    repeats.append(self._generate(group, instance, done))
             twins = len({template.signature for template in templates}) < len(templates)
             asm.emit(op.END_STEP, any(repeats) or twins)
 
-    def _generate(self, group: FeatureGroup, instantiate: _Instantiate, done: Label) -> bool:
+    def _generate(self, group: FeatureGroup, instance: Instance, done: Label) -> bool:
         """Emit one group's features. Returns whether it may make the same feature twice."""
-        retry = done
-        calls = [instantiate(atom) for atom in (*group.generator, *group.templates)]
-        bindings, solved = self._lookup_memo.solve_leading(calls[: len(group.generator)], done)
-        for position in range(solved, len(group.generator)):
-            call = calls[position].bind(bindings)
-            if call.goal.signature not in self.relations:
-                raise call.goal.place.fault(f"a generator cannot call the rule {call.goal.signature}")
-            if self._is_test(call):
-                self._test(call, retry, set(State((), tuple(calls[position + 1 :])).free()))
-            else:
-                lookup = Lookup(self.asm, call, self.relations[call.goal.signature], retry)
-                bindings |= lookup.bindings
-                retry = lookup.retry
-        features = [call.bind(bindings) for call in calls[len(group.generator) :]]
+        goals, templates = (list(map(instance.call, atoms)) for atoms in (group.generator, group.templates))
+        bindings, solved = self._lookup_memo.solve_leading(goals, done)
+        needed = [arg for template in templates for arg in template.args]
+        found, retry = self._solver.solve([goal.bind(bindings) for goal in goals[solved:]], needed, done)
+        bindings |= found
+        features = [template.bind(bindings) for template in templates]
+        self.asm.blame(group.templates[0])
         self.before_features()
         self._emit_features(features)
         if retry is not done:
@@ -336,13 +328,7 @@ def visible_relations(program: Program, facts: Relations, built_in: Relations) -
 
 
 def _first(state: State) -> Call:
-    call = state.calls[0]
-    assert call is not JOIN
-    return call
-
-
-def _clash(given: Value, term: Term) -> bool:
-    return isinstance(given, str) and isinstance(term, str) and given != term
+    return next(filter(None, state.calls))
 
 
 def _is_constant(template: Atom) -> bool:

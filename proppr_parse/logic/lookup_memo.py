@@ -44,6 +44,7 @@ class LookupMemo:
         goal, relation = call.goal, self._relations.get(call.goal.signature)
         if (
             relation is None
+            or isinstance(relation, rel.Test)
             or goal.negated
             or goal.weight is not None
             or not 0 < len(set(wanted)) == len(wanted)
@@ -55,6 +56,7 @@ class LookupMemo:
 
     def _look_up(self, call: Call, wanted: list[Free]) -> list[Value]:
         asm, relation, no_match = self._asm, self._relations[call.goal.signature], Label()
+        asm.blame(call.goal)
         bindings = Lookup(asm, call, relation, no_match).bindings
         results = [bindings[variable] for variable in wanted]
         searches = isinstance(relation, rel.Stored) or any(isinstance(arg, Free) for arg in call.args[:-1])

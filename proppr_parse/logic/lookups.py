@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import relations as rel
 from proppr_parse.logic.assembler import Assembler, Index, Label
@@ -22,7 +24,7 @@ _UNLIMITED_RADIUS = FIRST_ITEM - 1
 def matches_once(call: Call, relation: rel.Relation) -> bool:
     """Whether the call can have one match at most."""
     bound = tuple(not isinstance(arg, Free) for arg in call.args[: len(call.goal.args)])
-    if call.goal.negated:
+    if call.goal.negated or isinstance(relation, rel.Test):
         return True
     match relation:
         case rel.Stored():
@@ -66,6 +68,9 @@ class Lookup:
         match relation:
             case rel.Stored():
                 return self._stored(relation)
+            case rel.Test("eq") if self._is_free(0) != self._is_free(1) and not self._call.goal.negated:
+                left, right = self._call.args
+                self.bindings = {left: right} if isinstance(left, Free) else {cast(Free, right): left}
             case rel.Test():
                 self._compare(*_TEST_CODE[relation.name])
             case rel.Column():

@@ -9,7 +9,7 @@ LOAD = 0  # N out..            the node's slots
 JUMP = 1  # next
 RETURN = 2  #                  the node has all its edges
 FAULT = 3  # NUMBER            the query fails with this entry of the fault list
-TOO_DEEP = 4  #                the node is past the budget on depth or on compiling
+TOO_DEEP = 4  #                the node is past the budget on depth
 UNCOMPILED = 5  #              the caller must compile this shape, and ask again
 
 # Tests
@@ -47,6 +47,18 @@ DEAD_END = 29  # next
 # Lookups that generators share
 ABSENT = 30  # out                                put MISSING there
 PRESENT = 31  # fail N result..                   none is MISSING
+
+# Records and tasks. A record is a tag and values, and has one link, by which it heads a list or is in one.
+# To run a record is to jump to its tag: there stand two registers, for the record and the task's argument.
+MOVE = 32  # N (out value)..
+STORE = 33  # out known TAG N value..             jumps to `known` if the query already has this record
+READ = 34  # record N out..                       its first values
+LINK = 35  # head record                          put the record first in the list
+NEXT_RECORD = 36  # cursor done                   follow the link
+CALL = 37  # record                               run it, and go on here when its tasks are done
+SCHEDULE = 38  # record argument                  add a task
+NEXT_TASK = 39  #                                 run the newest task, or return from the call
+CHECK_DEPTH = 40  # out frame WAITING MOST        out: WAITING plus the goals that wait in the frame
 
 # Shared features that every program has.
 RESTART_FEATURE, TRUE_LOOP_FEATURE, NO_FEATURES_FEATURE = range(3)

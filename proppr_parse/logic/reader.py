@@ -5,32 +5,35 @@ from __future__ import annotations
 import re
 import string
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, Transformer, Tree, UnexpectedInput, UnexpectedToken, v_args
+from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, UnexpectedToken, v_args
 
-from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Include, Place, Term, Variable
+from proppr_parse.logic.syntax import Atom, Clause, Either, FeatureGroup, Include, Place, Term, Variable
 from proppr_parse.support.errors import InputError
 
 _GRAMMAR = r"""
 start: clause | include
 include: _IF atom "."
-clause: atom [_IF [goals]] [features] "."
+clause: atom [_IF [alternatives]] [features] "."
 features: "{" [groups] "}" | "#" groups
 groups: group (";" group)*
 group: templates [":" goals]
 templates: atom ("," atom)*
 goals: goal ("," goal)*
-goal: [NOT] (atom | comparison)
+alternatives: goals (";" goals)*
+goal: [NOT] (atom | comparison) | [NOT] "(" alternatives ")" -> bracketed
 comparison: (NAME | QUOTED) OPERATOR (NAME | QUOTED)
 atom: (NAME | QUOTED) ("(" (_argument ("," _argument)*)? ")")?
 _argument: NAME | QUOTED | HASH_NAME
 
 _IF.2: ":-"
-NOT.2: /not\s+(?=[\w'"@\/])|\\\+/
+NOT.2: /not\s+(?=[\w'"@\/])|\\\+/ | NOT_BEFORE_GOALS
+// Before plain arguments, as in not(a), the word names a predicate. Goals have a bracket or an operator.
+NOT_BEFORE_GOALS: /not\s*(?=\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%[^\n]*\n|[^()'"%;<>=\\])*[(;<>=\\])/
 OPERATOR: /=<|<=|>=|\\=|!=|<|>|=/
 NAME: /[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?(?![\w#\/@])|[\w\/@][\w#\/@]*/
 HASH_NAME: /#[\w#\/@]*/
@@ -44,6 +47,7 @@ LONGEST_CLAUSE = 1_000_000
 MOST_GOALS = 10_000
 MOST_ARGUMENTS = 1_000
 MOST_FAULTS = 1_000
+DEEPEST_BRACKETS = 20
 
 _COMPARISONS = {
     "<": "lt",
@@ -57,10 +61,7 @@ _COMPARISONS = {
 }
 _ESCAPES = {"n": "\n", "t": "\t"}
 _NARROW_MARKS = {"。": ".", "、": ",", "‘": "'", "’": "'", "“": '"', "”": '"'}
-_HINTS = {
-    "(": "; an argument cannot have arguments, and a negation is written not p(X)",
-    ";": "; write each alternative as a clause of its own",
-}
+_HINTS = {"(": "; an argument cannot have arguments"}
 _TERMINAL_WORDS = {
     "NAME": "a name",
     "_IF": "':-'",
@@ -193,7 +194,7 @@ def _syntax_cause(error: UnexpectedInput, statement: str) -> str:
 
 
 @v_args(inline=True)
-class _Builder(Transformer[Token, Any]):
+class _Builder(Transformer_NonRecursive[Token, Any]):
     """Turns the parse tree of one statement, which starts at `origin`, into syntax objects."""
 
     def __init__(self, origin: Place) -> None:
@@ -230,10 +231,28 @@ class _Builder(Transformer[Token, Any]):
     def comparison(self, left: Token, operator: Token, right: Token) -> Atom:
         return Atom(_COMPARISONS[operator], (self.term(left), self.term(right)), self.place(left))
 
-    def goal(self, negation: Token | None, atom: Atom) -> Atom:
-        return replace(atom, negated=True) if negation else atom
+    def goal(self, negation: Token | None, atom: Atom) -> tuple[Atom, ...]:
+        return (replace(atom, negated=True) if negation else atom,)
 
-    def goals(self, *goals: Atom) -> tuple[Atom, ...]:
+    def bracketed(self, negation: Token | None, goals: tuple[Atom, ...]) -> tuple[Atom, ...]:
+        if not negation:
+            return goals
+        if len(goals) == 1 and not goals[0].negated:
+            return (replace(goals[0], negated=True),)
+        return self.either([goals], negated=True)
+
+    def alternatives(self, *branches: tuple[Atom, ...]) -> tuple[Atom, ...]:
+        return branches[0] if len(branches) == 1 else self.either(branches)
+
+    def either(self, branches: Sequence[tuple[Atom, ...]], negated: bool = False) -> tuple[Atom, ...]:
+        either = Either.of(branches, branches[0][0].place, negated)
+        if either.depth <= DEEPEST_BRACKETS:
+            return (either,)
+        self.faults.append(either.place.fault(f"goals are nested more than {DEEPEST_BRACKETS} deep here"))
+        return branches[0]
+
+    def goals(self, *runs: tuple[Atom, ...]) -> tuple[Atom, ...]:
+        goals = tuple(goal for run in runs for goal in run)
         if len(goals) > MOST_GOALS:
             cause = f"this list has {len(goals):,} goals, and the limit is {MOST_GOALS:,}"
             self.faults.append(goals[0].place.fault(cause))

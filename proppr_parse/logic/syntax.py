@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from proppr_parse.logic.call_graph import CallGraph
 from proppr_parse.support.errors import InputError
 
 
@@ -70,6 +69,42 @@ class Atom:
         return f"{name}({','.join(map(str, self.terms))})" if self.terms else name
 
 
+@dataclass(frozen=True, eq=False)
+class Either(Atom):
+    """`(a, b ; c)`, or a negated `(a, b)`: a call of a nameless predicate that has a clause for each branch.
+
+    Its arguments are all its variables.
+    """
+
+    branches: tuple[tuple[Atom, ...], ...] = ()
+
+    @classmethod
+    def of(cls, branches: Iterable[tuple[Atom, ...]], place: Place, negated: bool = False) -> Either:
+        branches = tuple(branches)
+        # No rule or fact can have this name, since a name cannot hold a carriage return.
+        return cls("\ror", _distinct_variables(branches), place, None, negated, branches)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        head = Atom(self.name, self.args, self.place)
+        return [Clause(head, branch, ()) for branch in self.branches]
+
+    @cached_property
+    def depth(self) -> int:
+        inner = (goal.depth for branch in self.branches for goal in branch if isinstance(goal, Either))
+        return 1 + max(inner, default=0)
+
+    def __str__(self) -> str:
+        """A copy with other arguments shows them in the place of the variables."""
+        values = dict(zip(_distinct_variables(self.branches), self.args, strict=True))
+
+        def show(goal: Atom) -> str:
+            args = tuple(values.get(term, term) for term in goal.args)
+            return str(replace(goal, args=args, weight=goal.weight and values.get(goal.weight, goal.weight)))
+
+        return "not " * self.negated + f"({' ; '.join(', '.join(map(show, each)) for each in self.branches)})"
+
+
 @dataclass(frozen=True)
 class FeatureGroup:
     """Feature templates, made once for each solution of `generator` (just once if that is empty)."""
@@ -86,8 +121,11 @@ class Clause:
 
     @property
     def goals(self) -> tuple[Atom, ...]:
-        """The goals of the generators and of the body."""
-        return (*(goal for group in self.features for goal in group.generator), *self.body)
+        """The goals of the generators and of the body, with an `Either` replaced by those inside it."""
+        return (
+            *(goal for group in self.features for goal in plain_goals(group.generator)),
+            *plain_goals(self.body),
+        )
 
 
 @dataclass(frozen=True)
@@ -130,24 +168,27 @@ class Program:
 
     def reachable(self, start: Signature) -> set[Signature]:
         """The predicates that a proof of `start` may call; `start` itself only if it is recursive."""
-        reached: set[Signature] = set()
-        waiting = [start]
-        while waiting:
-            called = self.callees.get(waiting.pop(), set())
-            waiting += called - reached
-            reached |= called
-        return reached
+        return CallGraph(self.callees).reachable(start)
+
+    @cached_property
+    def walk(self) -> CallGraph[Signature]:
+        """The calls that the walk follows: not those of generators, nor those under a negation."""
+        return CallGraph(
+            {
+                signature: {goal.signature for clause in clauses for goal in positive_goals(clause.body)}
+                for signature, clauses in self.definitions.items()
+            }
+        )
 
     @cached_property
     def recursive(self) -> set[Signature]:
-        # What sorts is on no cycle. That is nearly everything, which spares a search from each predicate.
-        sorter, suspects = TopologicalSorter(self.callees), set(self.definitions)
-        with suppress(CycleError):
-            sorter.prepare()
-        while ready := sorter.get_ready():
-            suspects.difference_update(ready)
-            sorter.done(*ready)
-        return {signature for signature in suspects if signature in self.reachable(signature)}
+        return set(self.walk.cycles)
+
+    def walks_in_circles(self, query: Signature) -> bool:
+        return not self.recursive.isdisjoint(self.walk.reachable(query))
+
+    def clauses_for(self, goal: Atom) -> list[Clause]:
+        return goal.clauses if isinstance(goal, Either) else self.definitions.get(goal.signature, [])
 
     def templates(self) -> Iterator[Atom]:
         return (
@@ -157,3 +198,26 @@ class Program:
 
 def variables_of(atoms: Iterable[Atom]) -> list[Variable]:
     return [term for atom in atoms for term in atom.terms if isinstance(term, Variable)]
+
+
+def plain_goals(goals: Iterable[Atom]) -> Iterator[Atom]:
+    for goal in goals:
+        if isinstance(goal, Either):
+            for branch in goal.branches:
+                yield from plain_goals(branch)
+        else:
+            yield goal
+
+
+def positive_goals(goals: Iterable[Atom]) -> Iterator[Atom]:
+    """The plain goals that are under no negation."""
+    for goal in (goal for goal in goals if not goal.negated):
+        if isinstance(goal, Either):
+            for branch in goal.branches:
+                yield from positive_goals(branch)
+        else:
+            yield goal
+
+
+def _distinct_variables(branches: Iterable[Iterable[Atom]]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(variable for branch in branches for variable in variables_of(branch)))

@@ -7,13 +7,24 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from proppr_parse.logic.relations import Gap, Relations
-from proppr_parse.logic.syntax import Atom, Clause, Place, Program, Signature, Term, variables_of
+from proppr_parse.logic.syntax import (
+    Atom,
+    Clause,
+    Either,
+    Place,
+    Program,
+    Signature,
+    Term,
+    plain_goals,
+    variables_of,
+)
 from proppr_parse.support.errors import InputError, did_you_mean
 
 # docs/workbench.md describes each. Those in the last row need a treebank.
 NAMES = (
     *("single-use-variable", "unreachable-rule", "duplicate-clause", "duplicate-goal", "shared-feature"),
-    *("no-base-case", "left-recursion", "impossible-value", "hidden-token", "unknown-waiver"),
+    *("no-base-case", "left-recursion", "multiplying-goals", "impossible-value", "hidden-token"),
+    "unknown-waiver",
     *("unknown-tag", "never-fires", "cut-short", "dev-overlap"),
 )
 
@@ -39,6 +50,7 @@ def find_warnings(
         yield from _single_uses(clause)
         yield from _duplicate_goals(clause)
         yield from _impossible_values(clause, relations)
+        yield from _multiplying_goals(clause)
     yield from _duplicate_clauses(program)
     yield from _shared_features(program)
     yield from _endless_recursion(program, relations)
@@ -49,8 +61,8 @@ def find_warnings(
 def _single_uses(clause: Clause) -> Iterator[RuleWarning]:
     """The body and each group of features have variables of their own, and share only the head's."""
     in_head = variables_of([clause.head])
-    scopes = [variables_of(clause.body)]
-    scopes += [variables_of([*group.templates, *group.generator]) for group in clause.features]
+    scopes = [variables_of(plain_goals(clause.body))]
+    scopes += [variables_of([*group.templates, *plain_goals(group.generator)]) for group in clause.features]
     everywhere = Counter([*in_head, *(variable for scope in scopes for variable in scope)])
     lone = [variable for variable in in_head if everywhere[variable] == 1]
     for scope in scopes:
@@ -75,7 +87,9 @@ def _duplicate_goals(clause: Clause) -> Iterator[RuleWarning]:
     for atoms in lists:
         first: dict[Hashable, Atom] = {}
         for atom in atoms:
-            if first.setdefault((atom.signature, atom.terms, atom.negated), atom) is not atom:
+            if isinstance(atom, Either):
+                lists += atom.branches
+            elif first.setdefault((atom.signature, atom.terms, atom.negated), atom) is not atom:
                 yield RuleWarning("duplicate-goal", atom.place, f"{atom} is in this list twice")
 
 
@@ -87,6 +101,20 @@ def _impossible_values(clause: Clause, relations: Relations) -> Iterator[RuleWar
             if value not in possible:
                 cause = f"{goal.signature} never gives {value}{did_you_mean(value, sorted(possible))}"
                 yield RuleWarning("impossible-value", goal.place, cause)
+
+
+def _multiplying_goals(clause: Clause) -> Iterator[RuleWarning]:
+    """Goals of a generator that share no variable with the head, nor with the goals before them."""
+    for group in clause.features:
+        known, loose = set(variables_of([clause.head])), []
+        for goal in (goal for goal in group.generator if not goal.negated):
+            variables = variables_of([goal])
+            if variables and known.isdisjoint(variables) and goal.name != "eq":
+                loose.append(goal)
+            known.update(variables)
+        if len(loose) > 1:
+            cause = f"neither {loose[0]} nor {loose[1]} shares a variable with the head or an earlier goal, "
+            yield RuleWarning("multiplying-goals", loose[1].place, cause + "so all their pairs are tried")
 
 
 def _duplicate_clauses(program: Program) -> Iterator[RuleWarning]:
@@ -106,6 +134,7 @@ def _pattern(clause: Clause) -> Hashable:
             (
                 atom.signature,
                 atom.negated,
+                isinstance(atom, Either) and tuple(map(pattern, atom.branches)),
                 *(
                     term if isinstance(term, str) else numbers.setdefault(term, len(numbers))
                     for term in atom.terms
@@ -159,19 +188,34 @@ def _endless_recursion(program: Program, relations: Relations) -> Iterator[RuleW
         signature
         for signature in unproved
         for clause in program.definitions[signature]
-        if not any(goal.signature in unproved for goal in clause.body)
+        if not _needs_any(clause.body, unproved)
     }:
         unproved -= provable
+    # Left recursion does no harm in a predicate that is only negated or used in generators.
+    called = {callee for signature, callees in program.callees.items() for callee in callees - {signature}}
+    walked = {
+        callee for signature, callees in program.walk.callees.items() for callee in callees - {signature}
+    }
     for signature in program.recursive - set(relations):
         clauses = program.definitions[signature]
         if signature in unproved:
             cause = f"{signature} can never be proved: each of its clauses needs a recursion that has no end"
             yield RuleWarning("no-base-case", clauses[0].head.place, cause)
             continue
-        for clause in clauses:
+        for clause in clauses if signature in walked or signature not in called else ():
             if len(clause.body) > 1 and clause.body[0].signature == signature:
                 cause = f"{signature} starts by calling itself, which piles up goals; start with a fact"
                 yield RuleWarning("left-recursion", clause.body[0].place, cause)
+
+
+def _needs_any(goals: Iterable[Atom], predicates: set[Signature]) -> bool:
+    return any(
+        all(_needs_any(branch, predicates) for branch in goal.branches)
+        if isinstance(goal, Either)
+        else goal.signature in predicates
+        for goal in goals
+        if not goal.negated
+    )
 
 
 def _unreachable(program: Program, queries: Collection[Signature]) -> Iterator[RuleWarning]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from proppr_parse.logic.syntax import Atom, Clause, FeatureGroup, Include, Term, Variable
+from proppr_parse.logic.syntax import Atom, Clause, Either, FeatureGroup, Include, Term, Variable
 
 _BARE = re.compile(r"(?!not$)[a-z\u4e00-\u9fff]\w*|-?[0-9]+")
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\t": "\\t"})
@@ -21,6 +21,9 @@ def write_statement(statement: Clause | Include) -> str:
 
 
 def write_atom(atom: Atom) -> str:
+    if isinstance(atom, Either):
+        # Not the word: in not (a, b) it would name a predicate.
+        return "\\+ " * atom.negated + f"({' ; '.join(map(_atoms, atom.branches))})"
     name = _term(atom.name) if atom.weight is None else f"{atom.name}#"
     arguments = f"({', '.join(map(_term, atom.terms))})" if atom.terms else ""
     return "not " * atom.negated + name + arguments

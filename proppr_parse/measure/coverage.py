@@ -129,7 +129,7 @@ def _cover(
     keys, owner = map(np.concatenate, zip(*distinct, strict=True))
     owner = owner[np.unique(keys, return_index=True)[1]]
     features = np.bincount(owner[owner != counting.NO_CLAUSE], minlength=len(counts))
-    used = {query, *program.reachable(query)}
+    used = {query, *program.walk.reachable(query)}  # a helper of negations and generators makes no step
     rules = [
         RuleUse(
             rule_name(program, clause),

@@ -54,7 +54,7 @@ class Passes:
     def __init__(self, program: Program, lexicons: Facts, settings: Settings, projective: bool) -> None:
         self.program, self.settings, self.projective = program, settings, projective
         self.prover = Prover(
-            program, lexicons, settings.walk, checked=check_rules(program, lexicons.relations)
+            program, lexicons, settings.walk, checked=check_rules(program, lexicons.relations), strict=True
         )
         asked = queries_of(program)
         self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
@@ -117,7 +117,7 @@ class Passes:
         """Each word's proved heads, other than itself, with scores that sum to 1."""
         facts = batch.facts
         queries = self.head_queries(query, batch)
-        if query in (p.FORBID, p.FORCE) and not self.program.reachable(query) & self.program.recursive:
+        if query in (p.FORBID, p.FORCE):
             queries.mode[:] = layout.EXACT  # push may pass over an unlikely proof
         starts, values, scores = self._answer(queries, batch, weights, jobs)
         words = np.repeat(np.arange(len(facts.members)), np.diff(starts))
@@ -192,9 +192,10 @@ class Passes:
     def _queries(self, query: Signature, given: list[np.ndarray], right: np.ndarray | None) -> layout.Queries:
         args = np.column_stack([*given, np.full(len(given[0]), MISSING, np.int32)])
         pattern = (*[None] * len(given), 0)
-        return self.prover.queries(
-            query.name, pattern, args, None if right is None else np.column_stack([*given, right])
-        )
+        labels = None if right is None else np.column_stack([*given, right])
+        # No walk can be sure to find all that a recursive constraint implies.
+        distinct = right is None and query in (p.FORBID, p.FORCE) and self.program.walks_in_circles(query)
+        return self.prover.queries(query.name, pattern, args, labels, distinct=distinct)
 
     def _answer(self, queries: layout.Queries, batch: Batch, weights: Weights, jobs: int | None) -> _Scored:
         parts = list(self.prover.answer(queries, weights, batch.facts, jobs))

@@ -1,15 +1,22 @@
 """Programs that would never end are stopped, with a message that names the rule."""
 
+import random
+
+import pytest
 from reference.naive_prover import RESTART, Var
 from reference.random_programs import Case, distance
 
-from proppr_parse.engine import buffers
+from proppr_parse.engine import buffers, pagerank
 from proppr_parse.engine import layout as at
+from proppr_parse.engine.prover import Prover
 from proppr_parse.engine.weights import EdgeFunction, Weights
+from proppr_parse.support.errors import InputError
 
 X = Var(0)
 CHAIN = [(f"n{i}", f"n{i + 1}") for i in range(30)]
 NEAR = "near(A,B) :- e(A,B).\nnear(A,C) :- near(A,B), near(B,C)."
+# The last clause may leave its argument without a value, so the waiting goals cannot go into frames.
+UNFOLDING = "p(A) :- p(B), e(A,B). p(A) :- p(B), e(B,A). p(n0). p(_) :- e(z,z)."
 
 
 def only_problem(case, weights=None, **walk):
@@ -57,7 +64,7 @@ def test_a_generator_that_searches_in_vain_fails_its_query():
     case = Case.of(f"p(X) :- {{f : {goals}, e(X,X)}}.", "p", [("n0",)], e=CHAIN)
     scores, failed, message = only_problem(case, max_edges=100_000)
     assert failed and not scores
-    assert message.startswith("<rules>:1:1: proving p(X) looks through more than 10,000,000 values")
+    assert message.startswith("<rules>:1:126: proving e(A11,B11) looks through more than 10,000,000 values")
 
 
 def test_a_generator_that_makes_too_many_features_fails_only_its_query(monkeypatch):
@@ -66,9 +73,7 @@ def test_a_generator_that_makes_too_many_features_fails_only_its_query(monkeypat
     case = Case.of(rules, "p", [("z",), ("n0",), ("y",)], e=CHAIN)
     scores, problems = case.answers(case.prover())
     assert [len(found) for found in scores] == [1, 0, 1] and list(problems) == [1]
-    assert (
-        str(problems[1].error) == "<rules>:1:1: proving p(X) makes more features or steps than fit in memory"
-    )
+    assert str(problems[1].error) == "<rules>:1:10: f(A,B,C) makes more features or steps than fit in memory"
 
 
 def test_rules_that_double_at_each_level_are_cut_short(monkeypatch):
@@ -83,7 +88,7 @@ def test_rules_that_double_at_each_level_are_cut_short(monkeypatch):
 
 def test_recursion_that_never_repeats_a_state_is_cut_short(monkeypatch):
     monkeypatch.setattr("proppr_parse.logic.compiler._EFFORT", 100_000)
-    case = Case.of("p(A) :- p(B), e(A,B). p(A) :- p(B), e(B,A). p(n0).", "p", [(X,)], e=CHAIN)
+    case = Case.of(UNFOLDING, "p", [(X,)], e=CHAIN)
     weights = Weights.of({RESTART: 0.01}, EdgeFunction())
     scores, _, message = only_problem(case, weights, epsilon=1e-12)
     assert ("n2",) in scores and message.endswith("the rules unfold into too many kinds of state")
@@ -91,7 +96,7 @@ def test_recursion_that_never_repeats_a_state_is_cut_short(monkeypatch):
 
 def test_the_exact_prover_ends_on_endless_recursion(monkeypatch):
     monkeypatch.setattr("proppr_parse.logic.compiler._EFFORT", 100_000)
-    case = Case.of("p(A) :- p(B), e(A,B). p(A) :- p(B), e(B,A). p(n0).", "p", [(X,)], e=CHAIN)
+    case = Case.of(UNFOLDING, "p", [(X,)], e=CHAIN)
     scores, failed, message = only_problem(case, prover="exact")
     assert ("n2",) in scores and not failed and message.endswith("too many kinds of state")
 
@@ -101,3 +106,50 @@ def test_a_word_list_written_as_thousands_of_clauses_fits_the_budgets():
     case = Case.of(rules, "p", [(X,)])
     (scores,), problems = case.answers(case.prover())
     assert len(scores) == 2999 and not problems
+
+
+def inference_rules(relations=12):
+    """Rules as they are learned from a knowledge base: each relation is a path through any of the others."""
+    rng = random.Random(0)
+    rules = [f"r{n}(A,B) :- e(A,B)." for n in range(relations)]
+    for n in [*range(relations)] * 3:
+        first, second, third = (f"r{rng.randrange(relations)}" for _ in range(3))
+        rules.append(f"r{n}(A,D) :- {first}(A,B), {second}(B,C), {third}(C,D).")
+    return "\n".join(rules)
+
+
+def test_the_code_of_recursive_rules_does_not_grow_with_the_goals_that_wait(monkeypatch):
+    monkeypatch.setattr("proppr_parse.logic.compiler._EFFORT", 0)
+    case = Case.of(inference_rules(), "r0", [(f"n{n}", X) for n in range(10)], e=CHAIN)
+    prover = case.prover(epsilon=1e-6)
+    scores, problems = case.answers(prover)
+    assert not problems and all((f"n{n}", f"n{n + 5}") in scores[n] for n in range(10))
+    assert len(prover.compiler.shapes) < 3 * len(case.program.clauses)
+
+
+def test_answers_do_not_depend_on_what_other_queries_had_compiled(monkeypatch):
+    monkeypatch.setattr("proppr_parse.logic.compiler._EFFORT", 30_000)
+    monkeypatch.setattr("proppr_parse.logic.compiler._EFFORT_PER_ATOM", 0)
+    rules = "q(K,A) :- K = cheap, e(n0,B), e(B,A). q(K,A) :- K = costly, p(A). q(K,A) :- K = other, r(A).\n"
+    rules += UNFOLDING + UNFOLDING.replace("p(", "r(")
+    case = Case.of(rules, "q", [("costly", X), ("other", X), ("cheap", X)], e=CHAIN)
+
+    def outcomes(queries, jobs=1):
+        scores, problems = case.answers(case.prover(prover="exact"), queries=queries, jobs=jobs)
+        return {
+            query: (scores[n], n in problems and str(problems[n].error)) for n, query in enumerate(queries)
+        }
+
+    alone = {query: outcomes([query])[query] for query in case.queries}
+    assert [bool(cut) for _, cut in alone.values()] == [True, True, False]
+    assert all(scores for scores, _ in alone.values())
+    assert outcomes(case.queries) == outcomes(case.queries[::-1]) == outcomes(case.queries * 12, 2) == alone
+
+
+def test_a_strict_prover_stops_at_the_first_query_that_fails(monkeypatch):
+    case = Case.of("p(A) :- {f#(A)}.", "p", [("3",), *[("x",)] * 50])
+    prover, calls, prove = Prover(case.program, strict=True), [], pagerank.prove
+    monkeypatch.setattr(pagerank, "prove", lambda *args: calls.append(1) or prove(*args))
+    with pytest.raises(InputError, match="the value of f#"):
+        case.answers(prover)
+    assert len(calls) == 1

@@ -2,6 +2,7 @@ import json
 import math
 import subprocess
 import sys
+from dataclasses import asdict
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -31,6 +32,13 @@ PROGRAMS = {
         edge(D, H) :- root(D, H), tags(D, H).
         reach(A, B) :- adjacent(A, B) {stop}.
         reach(A, C) :- adjacent(A, B), reach(B, C) {on(T) : haspos(A, T)}.""",
+    "helpers": """
+        edge(D, H) :- near(D, H), (tags(D, H) ; not verb(H), words(D, H)), later(D, H).
+        later(D, H) :- {later(K) : after(D, X), not after(H, X), (verb(X), K = verb ; K = any)}.
+        verb(X) :- haspos(X, 'VV') ; haspos(X, 'VA').
+        after(A, C) :- next(A, C) ; after(A, B), next(B, C).""",
+    "frames": """
+        edge(D, H) :- root(D, H), tags(D, H) ; next(D, M), (H = M ; edge(M, H)), neq(D, H), words(D, H).""",
     "lexicon": """
         edge(D, H) :- near(D, H), tags(D, H) {strong#(V) : hasword(D, W), degree#(W, V)}.
         edge(D, H) :- hasword(D, W), degree#(W, V), next(D, H).""",
@@ -252,3 +260,12 @@ def test_the_command_prints_json_and_writes_a_page(trained, tmp_path):
     assert (printed["token"], printed["head"], printed["asked"]) == (2, 3, 1)
     assert printed["candidates"][0]["score"] == printed["tokens"][1]["confidence"]
     assert "2:很 depends on 3:甜" in Path(tmp_path, "why.html").read_text("utf-8")
+
+
+def test_alternatives_and_negations_are_shown_with_their_words(trained):
+    rules = """
+        edge(D, H) :- (near(D, H) ; samesent(D, H)), not verb(H).
+        verb(X) :- hasword(X, 觉得)."""
+    parser = trained(rules)
+    shown = json.dumps(asdict(explain(parser, WORDS, 1, head=2)), ensure_ascii=False)
+    assert "(near(1:我,H) ; samesent(1:我,H))" in shown and "not verb(2:觉得)" in shown

@@ -92,3 +92,17 @@ def test_each_rule_has_a_name_of_its_own():
 def test_an_unknown_rule_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         without(parse_program(RULES), [name])
+
+
+@pytest.mark.parametrize(
+    ("rules", "left"),
+    [
+        ("p(X) :- u(X), not h(X).", "p(X) :- u(X)."),
+        ("p(X) :- h(X) ; u(X), h(X) ; v(X).", "p(X) :- (u(X) ; v(X))."),
+        ("p(X) :- u(X), not (e(X,Y), h(Y), u(Y)).", "p(X) :- u(X), \\+ (e(X, Y), u(Y))."),
+        ("p(X) :- {f(Y) : h(Y); g(Y) : e(X,Y), not h(Y)}.", "p(X) :- {g(Y) : e(X, Y)}."),
+    ],
+)
+def test_a_helper_is_taken_out_of_negations_alternatives_and_generators(rules, left):
+    smaller = without(parse_program(f"{rules}\nh(X) :- u(X)."), ["h"])
+    assert smaller.sources == {"<rules>": left + "\n"} and not smaller.faults

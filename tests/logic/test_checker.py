@@ -30,13 +30,13 @@ def errors_of(program):
         ("zzz", "14: unknown predicate zzz/0"),
         ("adjacent(D)", "14: wrong arity: adjacent takes 2 arguments, not 1"),
         ("rule(D,H)", "14: wrong arity: rule takes 1 argument, not 2"),
-        (
-            "not rule(D)",
-            "18: only facts and built-in predicates can be negated, but rule/1 is defined by rules",
-        ),
+        ("adjacent(D,H), not edge(H,D)", "33: a cycle through negation: edge/2 depends on its own negation"),
+        ("adjacent(D,H), not (rule(D), edge(H,_))", "43: a cycle through negation"),
+        ("(adjacent(D,H) ; adjacnet(D,H))", "31: unknown predicate adjacnet/2"),
+        ("not rule(H)", "18: H has no value yet when not rule(H) is reached"),
+        ("{f(P) : (haspos(D,P) ; rule(D))}", "37: this alternative gives P no value, but P is used later"),
         ("rule#(D,V)", "14: only facts have weights, but rule/1 is defined by rules"),
         ("neq#(D,D,V)", "14: only facts have weights, and neq/2 is a test"),
-        ("{f : rule(D)}", "19: a generator calls only facts and built-in predicates, but rule/1"),
         ("haspos(D,P) {f(P)}", "29: unbound variable P in the feature f(P)"),
         ("{f(P) : not haspos(D,P)}", "17: unbound variable P in the feature f(P)"),
         ("adjacent(D,H) {f(H)}", "31: H has no value yet when the feature f(H) is made"),
@@ -66,7 +66,7 @@ def test_faults_of_all_kinds_and_files_come_together_in_order():
     }
     program = program_from_sources(sources)
     places = [line.split(": ")[0] for line in str(errors_of(program)).splitlines()]
-    assert places == ["a.ppr:1:14", "a.ppr:3:11", "a.ppr:4:6", "b.ppr:1:4", "b.ppr:2:12", "b.ppr:2:25"]
+    assert places == ["a.ppr:1:14", "a.ppr:3:12", "a.ppr:4:6", "b.ppr:1:4", "b.ppr:2:12", "b.ppr:2:25"]
 
 
 def test_errors_survive_the_trip_to_another_process():
@@ -91,3 +91,18 @@ def test_hiding_is_announced(caplog):
 def test_only_predicates_on_a_cycle_are_recursive():
     program = parse_program("top :- a. a :- b, leaf. b :- a. self :- self, top. leaf.")
     assert {signature.name for signature in program.recursive} == {"a", "b", "self"}
+
+
+def test_a_cycle_through_negation_is_reported_at_the_negated_goal():
+    (fault,) = errors_of(
+        parse_program("edge(D,_) :- a(D).\na(X) :- not b(X).\nb(X) :- c(X).\nc(X) :- a(X).")
+    ).faults
+    assert (
+        str(fault)
+        == "<rules>:2:13: a cycle through negation: a/1 depends on its own negation, as b/1 calls a/1"
+    )
+
+
+def test_a_helper_must_find_the_values_that_are_asked_of_it():
+    (fault,) = errors_of(parse_program("edge(D,H) :- {f(K) : kind(D,K)}.\nkind(D,K) :- haspos(D,_).")).faults
+    assert str(fault).startswith("<rules>:2:1: this clause gives K no value")

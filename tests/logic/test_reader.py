@@ -123,7 +123,7 @@ def test_places_count_characters_from_one():
         ("p :- q,.", "1:8: unexpected '.'; expected a name"),
         ("p :- {f.", "1:8: unexpected '.'; expected ',' or '}'"),
         ("p(f(X)).", "1:4: unexpected '('; expected ',' or ')'; an argument cannot have arguments"),
-        ("p :- q; r.", "1:7: unexpected ';'; expected '.' or ','; write each alternative as a clause"),
+        ("p :- (q; r.", "1:11: unexpected '.'; expected ',' or ')'"),
         ("p(a，b).", "1:4: '，' is a full-width mark; type ','"),
         ("p(a)。", "1:5: '。' is a full-width mark; type '.'"),
         ("p(‘的’).", "1:3: '‘' is a full-width mark; type \"'\""),
@@ -144,7 +144,7 @@ def test_syntax_errors(text, message):
 
 def test_reading_goes_on_after_an_error():
     text = "a :- (.\nb.\nc(.\n\nd. e :- ,. f."
-    assert [fault.split(": ")[0] for fault in faults(text)] == ["1:6", "3:3", "5:9"]
+    assert [fault.split(": ")[0] for fault in faults(text)] == ["1:7", "3:3", "5:9"]
     assert [clause.head.name for clause in parse_program(text).clauses] == ["b", "d", "f"]
 
 
@@ -201,3 +201,26 @@ def test_long_files_and_long_clauses():
     check_program(program, queries=[("p0", ())])
     assert len(program.clauses[-1].body) == 3003 and program.clauses[0].head.place.line == 100_001
     assert not program.recursive
+
+
+@pytest.mark.parametrize(
+    ("body", "read"),
+    [
+        ("a, b ; c", "(a, b ; c)"),
+        ("a, (b, (c))", "a, b, c"),
+        ("a ; b # f; g", "(a ; b)"),
+        ("not (a(X))", "not a(X)"),
+        ("not(X = 1, b)", "not (eq(X,1), b)"),
+        ("\\+ (a, b)", "not (a, b)"),
+        ("not(a, '(')", "not(a,()"),
+        ("not (X)", "not(X)"),
+    ],
+)
+def test_goals_in_brackets(body, read):
+    (clause,) = parse_program(f"p :- {body}.").clauses
+    assert ", ".join(map(str, clause.body)) == read
+
+
+def test_brackets_nest_only_so_deep():
+    (fault,) = faults("p :- " + "(a ; " * 2000 + "b" + ")" * 2000 + ".")
+    assert "nested more than 20 deep" in fault

@@ -33,6 +33,9 @@ def warned(text, allowed=(), tags=None):
         (f"{EDGE},\nhasword(H, 說).", "impossible-value", 2, "write '说'"),
         (f"{EDGE},\nwordat(H, 1, 'WiFi').", "impossible-value", 2, "write 'wifi'"),
         (f"{EDGE},\nnot posat(H, 1, vv).", "unknown-tag", 2, "did you mean VV?"),
+        (f"{EDGE}, (root(H, D) ;\nhaspos(H, NN)).", "single-use-variable", 2, "write 'NN'"),
+        (f"{EDGE}, (root(H, D) ; next(D, H),\nnext(D, H)).", "duplicate-goal", 2, "twice"),
+        (f"{EDGE} {{f(A, B) : hasword(_, A),\nhaspos(_, B)}}.", "multiplying-goals", 2, "all their pairs"),
         (f"{EDGE}.\n% allow: left-recursoin", "unknown-waiver", 2, "did you mean left-recursion?"),
     ],
 )
@@ -48,6 +51,9 @@ def test_a_likely_mistake_gets_one_warning(text, name, line, cause):
     [
         f"{EDGE}, haspos(H, _), hasword(H, _Word), not haschar(D, _).",
         f"{EDGE}.\nedge(D, H) :- adjacent(H, D).",
+        f"{EDGE}, (next(D, H) ; root(D, H)).\n{EDGE}, (next(D, H) ; samesent(D, H)).",
+        f"{EDGE}, not up(D, H).\nup(A, B) :- next(A, B).\nup(A, C) :- up(A, B), next(B, C).",
+        f"{EDGE}, up(D, H).\nup(A, C) :- next(A, B), (B = C ; up(B, C)).",
         f"{EDGE} {{f(T) : haspos(D, T)}}.\nedge(A, B) :- root(A, B) {{f(U) : haspos(A, U)}}.",
         f"{EDGE} {{f(a, T) : haspos(D, T); f(b, T) : haspos(H, T)}}.",
         f"{EDGE}.\nedge(D, H) :- next(D, M), edge(M, H).",

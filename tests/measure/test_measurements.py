@@ -313,3 +313,12 @@ def test_features_can_be_filtered():
 def test_tables_line_up_with_chinese_characters():
     lines = table("<>", ("Word", "Count"), [("[允悲]很好", 1234), ("a", 0.5)]).splitlines()
     assert lines[1] == "[允悲]很好  1,234" and set(map(cell_len, lines)) == {17}
+
+
+def test_coverage_sees_through_negated_helpers_and_does_not_call_them_idle(folder):
+    rules = "edge(D, H) :- (root(D, H) ; samesent(D, H), not far(D, H)), tags(D, H).\n"
+    rules += "far(D, H) :- samesent(D, H), not within(D, H, 2).\n" + TAGS
+    found, plain = (checked(folder, text, *SPLIT) for text in (rules, BOTH))
+    assert found["coverage"]["unproved"] == plain["coverage"]["unproved"] > 0
+    assert list(uses(found["coverage"]["queries"][0])) == ["edge", "tags"]
+    assert "never-fires" not in [warning["name"] for warning in found["warnings"]]

@@ -219,3 +219,11 @@ def test_full_rules_beat_the_papers_dev_score_on_the_real_treebank(shared, squas
     train, dev = (shared / "data" / "weibo" / f"{split}.conll" for split in ("train", "dev"))
     parser = pp.train(resources.RULES / "full.ppr", train, dev, squash=squash)
     assert uas(parser, read_treebank(dev), decoder="greedy") > published
+
+
+def test_a_recursive_constraint_reaches_further_than_any_walk(train_text, tag_rules):
+    rules = (
+        "force(D, H) :- later(D, H), not next(H, _).\nlater(A, C) :- next(A, C) ; next(A, B), later(B, C).\n"
+    )
+    (sentence,) = train_text(tag_rules + rules, epochs=1).parse([["好"] * 40])
+    assert list(sentence.heads) == [40] * 39 + [0]

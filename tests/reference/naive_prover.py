@@ -11,7 +11,7 @@ from scipy.sparse import coo_array, identity
 from scipy.sparse.linalg import spsolve
 
 from proppr_parse.engine.settings import Squash
-from proppr_parse.logic.syntax import Variable
+from proppr_parse.logic.syntax import Either, Variable
 
 RESTART, TRUE_LOOP = ("id", "restart"), ("id", "trueLoop")
 _ORDERINGS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
@@ -95,10 +95,14 @@ def ground(program, facts, name, args, max_depth=200, max_states=3000):
 
 
 class _Prover:
-    """A goal is (name, terms, whether the last term is a weight, whether it is negated)."""
+    """A goal is (name, terms, whether the last term is a weight, whether it is negated).
+
+    The name of a bracketed goal is the `Either` itself.
+    """
 
     def __init__(self, program, facts):
         self.program, self.facts, self.fresh = program, facts, count(-1, -1)
+        self.tables = {}
 
     def successors(self, answer, goals):
         (name, terms, weighted, _), *rest = goals
@@ -106,27 +110,41 @@ class _Prover:
         if self.is_test(goals[0]):
             self.require_bound(goals[0], _variables([("", answer, False, False), *rest]))
             dead_end = _canonical((), [("fail", (), False, False)])
-            yield _canonical(answer, rest) if self.holds(goals[0], {}) else dead_end, {("builtin",): 1}
+            solution = next(self.solve(goals[:1], {}), None)
+            yield dead_end if solution is None else _canonical(answer, rest, solution), {("builtin",): 1}
         elif signature in self.facts:
             for bindings, weight, source in self.matches(goals[0], {}):
                 yield _canonical(answer, rest, bindings), {source: weight}
         else:
-            for ordinal, clause in enumerate(self.program.definitions.get(signature, []), 1):
+            for ordinal, clause in enumerate(self.clauses(goals[0]), 1):
                 names = {}
                 bindings = _unify(terms, self.renamed(clause.head, names)[1], {})
                 if bindings is not None:
                     features = self.features(clause, names, bindings)
-                    if not clause.features:
+                    if isinstance(name, Either):
+                        features = {("builtin",): 1}
+                    elif not clause.features:
                         features = {("clause", name, str(len(terms)), str(ordinal)): 1}
                     body = [self.renamed(goal, names) for goal in clause.body]
                     yield _canonical(answer, [*body, *rest], bindings), features or {("_no_features_",): 1}
+
+    def clauses(self, goal):
+        name, terms, *_ = goal
+        return (
+            name.clauses if isinstance(name, Either) else self.program.definitions.get((name, len(terms)), [])
+        )
 
     def renamed(self, atom, names):
         terms = [
             names.setdefault(term, Var(next(self.fresh))) if isinstance(term, Variable) else term
             for term in atom.terms
         ]
-        return atom.name, tuple(terms), atom.weight is not None, atom.negated
+        return (
+            atom if isinstance(atom, Either) else atom.name,
+            tuple(terms),
+            atom.weight is not None,
+            atom.negated,
+        )
 
     def features(self, clause, names, bindings):
         features = {}
@@ -145,19 +163,53 @@ class _Prover:
         for position, goal in enumerate(goals):
             if self.is_test(goal):
                 self.require_bound(_bound(goal, given), _variables([*goals[position + 1 :], *templates]))
-            else:
+            if not goal[3]:
                 given |= dict.fromkeys(_variables([goal]), "given")
         if _variables(templates) - set(given):
             raise Unbound
 
-    def solve(self, goals, bindings):
+    def solve(self, goals, bindings, table=None):
+        """`table` has the answers found so far, while a fixed point is being sought."""
         if not goals:
             yield bindings
-        elif not self.is_test(goals[0]):
-            for extended, _, _ in self.matches(goals[0], bindings):
-                yield from self.solve(goals[1:], extended)
-        elif self.holds(goals[0], bindings):
-            yield from self.solve(goals[1:], bindings)
+            return
+        goal = name, terms, weighted, negated = _bound(goals[0], bindings)
+        if negated:
+            solutions = [] if list(self.solve([(name, terms, weighted, False)], {})) else [bindings]
+        elif name == "eq" and _variables([goal]):
+            solutions = [_unify(terms[:1], terms[1:], bindings)]
+        elif _is_comparison(goal):
+            solutions = [bindings] * _compare(name, *terms)
+        elif (name, len(terms) - weighted) in self.facts:
+            solutions = [extended for extended, _, _ in self.matches(goal, bindings)]
+        else:
+            call = _canonical((), [goal])[1][0]
+            complete = table is None or call in self.tables
+            answers = self.all_answers(call) if complete else table.setdefault(call, {})
+            solutions = [_unify(terms, self.with_new_variables(answer), bindings) for answer in answers]
+        for solution in solutions:
+            yield from self.solve(goals[1:], solution, table)
+
+    def all_answers(self, call):
+        """Apply every clause to every call met, until nothing is new."""
+        if call not in self.tables:
+            table, before = {call: {}}, None
+            while before != (before := [len(answers) for answers in table.values()]):
+                for goal, answers in list(table.items()):
+                    for clause in self.clauses(goal):
+                        names = {}
+                        bindings = _unify(goal[1], self.renamed(clause.head, names)[1], {})
+                        body = [self.renamed(each, names) for each in clause.body]
+                        for solution in () if bindings is None else self.solve(body, bindings, table):
+                            answers[_canonical(goal[1], [], solution)[0]] = None
+            self.tables |= table
+        return self.tables[call]
+
+    def with_new_variables(self, terms):
+        names = {}
+        return [
+            names.setdefault(term, Var(next(self.fresh))) if isinstance(term, Var) else term for term in terms
+        ]
 
     def matches(self, goal, bindings):
         name, terms, weighted, _ = goal
@@ -171,17 +223,20 @@ class _Prover:
 
     def require_bound(self, goal, used_later):
         free = _variables([goal])
-        if free and (_is_comparison(goal) or free & used_later):
+        assigns = goal[0] == "eq" and not goal[3] and sum(isinstance(term, Var) for term in goal[1]) == 1
+        if free and not assigns and (_is_comparison(goal) or free & used_later):
             raise Unbound
 
-    def holds(self, goal, bindings):
-        name, terms, _, negated = _bound(goal, bindings)
-        if not _is_comparison(goal):
-            return not any(self.matches(goal, bindings))
-        a, b = map(_number, terms)
-        if name in _ORDERINGS:
-            return _ORDERINGS[name](a, b) != negated
-        return ((terms[0] == terms[1] or a == b) == (name == "eq")) != negated
+
+def true_answers(program, facts, queries):
+    """For each (name, arguments), the set of all that the rules imply."""
+    prover = _Prover(program, facts)
+    return [set(prover.all_answers(_canonical((), [(*query, False, False)])[1][0])) for query in queries]
+
+
+def _compare(name, left, right):
+    a, b = _number(left), _number(right)
+    return _ORDERINGS[name](a, b) if name in _ORDERINGS else (left == right or a == b) == (name == "eq")
 
 
 def _is_comparison(goal):

@@ -49,11 +49,13 @@ class Case:
                 facts.add(name, [e[0] for e in own], [e[1] for e in own], arity=arity, source=source)
         return Prover(self.program, facts, Walk(**walk), fold=fold)
 
-    def encoded(self, prover, queries=None):
+    def encoded(self, prover, queries=None, distinct=False):
         """The queries, which all have their variables in the same places, for the engine."""
         queries = self.queries if queries is None else queries
         pattern = tuple(arg.number if isinstance(arg, Var) else None for arg in queries[0])
-        return prover.queries(self.name, pattern, encode_rows(prover, queries, len(pattern)))
+        return prover.queries(
+            self.name, pattern, encode_rows(prover, queries, len(pattern)), distinct=distinct
+        )
 
     def answers(self, prover, weights=None, queries=None, jobs=1):
         """Each query's scores by answer, and the problems by query."""
