@@ -35,6 +35,7 @@ def train(
     train: FilePath | Iterable[FilePath] = (),
     dev: FilePath | None = None,
     *,
+    silver: FilePath | Iterable[FilePath] = (),
     config: FilePath | None = None,
     jobs: int | None = None,
     **settings: object,
@@ -43,5 +44,7 @@ def train(
     from proppr_parse.parser.pipeline import Parser
     from proppr_parse.parser.training import train_model
 
-    files = [train] if isinstance(train, str | PathLike) else list(train)
-    return Parser(train_model(rules, files, dev, config=config, flags=settings, jobs=jobs))
+    gold, silver = (
+        [files] if isinstance(files, str | PathLike) else list(files) for files in (train, silver)
+    )
+    return Parser(train_model(rules, gold, dev, silver=silver, config=config, flags=settings, jobs=jobs))

@@ -21,6 +21,10 @@ log = logging.getLogger(__name__)
 def train(
     rules: options.Rules,
     train_files: options.Train = None,
+    silver: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Machine-parsed trees to learn from first; may be repeated."),
+    ] = None,
     dev: options.Dev = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="MODEL", help="[default: NAME.model for NAME.ppr]")
@@ -35,6 +39,9 @@ def train(
         str | None,
         typer.Option(metavar="NAME", help="A Hugging Face encoder or its folder, for rules/neural.ppr."),
     ] = None,
+    max_size: Annotated[
+        float | None, typer.Option(metavar="MB", help="Drop the least useful weights to fit this size.")
+    ] = None,
     seed: options.Seed = None,
     other: options.Set = None,
     jobs: options.Jobs = None,
@@ -48,14 +55,17 @@ def train(
     started = time.perf_counter()
     output = output or f"{Path(rules).stem}.model"
     check_writable(output)
-    options.refuse_to_replace("the model", output, [rules, dev, config, *(train_files or ()), *(facts or ())])
+    options.refuse_to_replace(
+        "the model", output, [rules, dev, config, *(train_files or ()), *(silver or ()), *(facts or ())]
+    )
     named = {"squash": squash, "prover": prover, "loss": loss, "epochs": epochs, "seed": seed, "facts": facts}
-    flags = options.flags(other, **named, encoder=encoder)
+    flags = options.flags(other, **named, encoder=encoder, max_size=max_size)
     with refusing_to_read(output), options.progress() as watcher:
         model = train_model(
             rules,
             train_files or (),
             dev,
+            silver=silver or (),
             config=config,
             flags=flags,
             encoding=encoding,

@@ -64,7 +64,7 @@ def progress(epochs: bool = True) -> Iterator[Watcher]:
         bar = bars.add_task("Reading", total=None)
 
         def watch(step: Progress) -> None:
-            bars.update(bar, description=escape(step.task), completed=step.done, total=step.total)
+            bars.update(bar, description=escape(step.task), completed=step.done, total=step.total or None)
             if epochs and step.loss is not None:
                 measure = "dev label accuracy" if step.task == "relation" else "dev UAS"
                 score = "" if step.score is None else f"  {measure} {step.score:.2f}"

@@ -16,7 +16,7 @@ from proppr_parse.trees.escapes import escape_id, unescape, unescape_id
 from proppr_parse.trees.sentence import Sentence, Token
 from proppr_parse.trees.surface import misc_values, rebuild_text, spaced_tokens
 
-__all__ = ["conll_records", "read_conll", "read_treebank", "rebuild_text"]
+__all__ = ["conll_records", "iter_treebank", "read_conll", "read_treebank", "rebuild_text"]
 
 _FIELD_COMMENT = re.compile(r"#\s*meta::(\S+) = ?(.*)")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
@@ -28,13 +28,18 @@ def read_treebank(
     path: FilePath, encoding: str | None = None, *, allow_cycles: bool = False
 ) -> list[Sentence]:
     """Every tree of a file. Several roots are read; `allow_cycles` admits the heads of greedy decoding."""
-    sentences = []
+    return list(iter_treebank(path, encoding, allow_cycles=allow_cycles))
+
+
+def iter_treebank(
+    path: FilePath, encoding: str | None = None, *, allow_cycles: bool = False
+) -> Iterator[Sentence]:
+    """As `read_treebank`, a tree at a time."""
     for sentence in read_conll(path, encoding):
         _read_arcs(sentence)
         if not allow_cycles:
             _refuse_cycle(sentence)
-        sentences.append(sentence)
-    return sentences
+        yield sentence
 
 
 def read_conll(path: FilePath, encoding: str | None = None) -> Iterator[Sentence]:

@@ -7,7 +7,7 @@ import numpy as np
 from proppr_parse.engine import hashing
 from proppr_parse.support.jit import int64, kernel
 
-_KEPT_WHEN_FULL = 0.8
+_KEPT_WHEN_FULL = 0.7
 
 
 class FeatureMemory:
@@ -49,38 +49,50 @@ class FeatureMemory:
         _find(self._table, hashing.kernel_array(keys, np.uint64), rows)
         return rows
 
-    def recall(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Copies of the values and the squares, with zeros for row -1."""
-        values, squares, unknown = self._values[rows], self._squares[rows], rows < 0
-        values[unknown] = squares[unknown] = 0
-        return values, squares
-
     def update(self, rows: np.ndarray, values: np.ndarray, squares: np.ndarray) -> None:
         known = rows >= 0
         self._values[rows[known]], self._squares[rows[known]] = values[known], squares[known]
 
-    def add(
-        self, keys: np.ndarray, values: np.ndarray, squares: np.ndarray, names: np.ndarray | None = None
-    ) -> None:
-        """Take in new features. Rows that were found before are no longer valid."""
-        new = [keys, values, squares, np.zeros((len(keys), 0), np.int32) if names is None else names]
-        arrays = [self._keys, self._values, self._squares, self._names]
-        is_full = self._count + len(keys) > len(self._keys)
-        if is_full:
+    def add(self, keys: np.ndarray, values: np.ndarray, squares: np.ndarray, names: np.ndarray) -> None:
+        """Take in features that were learned elsewhere. Rows that were found before are no longer valid."""
+        if self._count + len(keys) > len(self._keys):
             ranks = np.concatenate([importance(self.values, self.squares), importance(values, squares)])
-            kept = strongest(ranks, int(_KEPT_WHEN_FULL * len(self._keys)))
-            old = np.flatnonzero(kept[: self._count])
-            new = [part[kept[self._count :]] for part in new]
-            for array in arrays:
-                array[: len(old)] = array[old]
-            self._count = len(old)
-        first, self._count = self._count, self._count + len(new[0])
-        for array, part in zip(arrays, new, strict=True):
-            array[first : self._count] = part
-        if is_full or 4 * self._count > len(self._table):
+            old, new = np.split(strongest(ranks, int(_KEPT_WHEN_FULL * len(self._keys))), [self._count])
+            self._keep(old)
+            keys, values, squares, names = keys[new], values[new], squares[new], names[new]
+        rows = self._append(keys)
+        self._values[rows], self._squares[rows], self._names[rows] = values, squares, names
+
+    def admit(self, keys: np.ndarray) -> None:
+        """Give each key a row, of zeros if it is new. Keys may repeat; the distinct ones must fit."""
+        rows = self.find(keys)
+        new = np.unique(keys[rows < 0])
+        if self._count + len(new) > len(self._keys):
+            ranks = importance(self.values, self.squares)
+            ranks[rows[rows >= 0]] = np.inf
+            self._keep(
+                strongest(
+                    ranks, max(int(_KEPT_WHEN_FULL * len(self._keys)) - len(new), np.isinf(ranks).sum())
+                )
+            )
+        added = self._append(new)
+        self._values[added] = self._squares[added] = 0
+
+    def _keep(self, kept: np.ndarray) -> None:
+        rows = np.flatnonzero(kept)
+        for array in (self._keys, self._values, self._squares, self._names):
+            array[: len(rows)] = array[rows]
+        self._count = len(rows)
+        self._index()
+
+    def _append(self, keys: np.ndarray) -> slice:
+        rows = slice(self._count, self._count + len(keys))
+        self._keys[rows], self._count = keys, rows.stop
+        if 4 * self._count > len(self._table):
             self._index()
         else:
-            _enter(self._table, self.keys, first)
+            _enter(self._table, self.keys, rows.start)
+        return rows
 
     def _index(self) -> None:
         self._table = hashing.make_table(self.keys, np.arange(self._count))
@@ -91,7 +103,7 @@ def importance(values: np.ndarray, squares: np.ndarray) -> np.ndarray:
 
     This is the saliency of LeCun, Denker and Solla (1989), with squared gradients for the curvature.
     """
-    return (values * values * squares).sum(axis=1)
+    return np.einsum("ij,ij,ij->i", values, values, squares)
 
 
 def strongest(ranks: np.ndarray, count: int) -> np.ndarray:

@@ -64,6 +64,8 @@ class Settings:
     encoder_epochs: int = 12
     encoder_layers: int = 0
     scorer: str = ""
+    silver_confidence: float = 0.0
+    max_size: float = 0.0
     walk: Walk = field(default_factory=Walk)
     learning: Learning = field(default_factory=lambda: Learning(batch=64))
 
@@ -73,6 +75,8 @@ class Settings:
         require("floor", self.floor, 0 <= self.floor <= 100, "from 0 to 100")
         require("prune", self.prune, self.prune >= 0, "0 or more")
         require("shortlist", self.shortlist, 0 <= self.shortlist <= 1, "from 0 to 1")
+        require("silver_confidence", self.silver_confidence, 0 <= self.silver_confidence <= 1, "from 0 to 1")
+        require("max_size", self.max_size, 0 <= self.max_size < 10**6, "a number of MB, or 0 for no limit")
         require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
         require("encoder_epochs", self.encoder_epochs, self.encoder_epochs > 0, "above 0")
         require("encoder_layers", self.encoder_layers, self.encoder_layers >= 0, "0 or more")

@@ -46,12 +46,27 @@ def train_chain(
     labels = priors.shape[1]
     weights, squares = np.zeros((2, int(rows.max()) + 1, labels), np.float32)
     transitions = np.zeros((4, labels, labels))
-    buffers = np.empty((3, int(np.diff(firsts).max()), labels))
     random = np.random.default_rng(seed)
     for _ in range(_EPOCHS):
         order = random.permutation(len(firsts) - 1)
-        _train_epoch(rows, priors, gold, firsts, order, weights, squares, *transitions, *buffers)
+        continue_chain(rows, priors, gold, firsts, weights, squares, transitions, order)
     return weights, transitions[0]
+
+
+def continue_chain(
+    rows: np.ndarray,
+    priors: np.ndarray,
+    gold: np.ndarray,
+    firsts: np.ndarray,
+    weights: np.ndarray,
+    squares: np.ndarray,
+    transitions: np.ndarray,
+    order: np.ndarray | None = None,
+) -> None:
+    """One epoch, in place. `transitions` is four tables: the weights, their squares, and two to work in."""
+    order = np.arange(len(firsts) - 1) if order is None else order
+    buffers = np.empty((3, int(np.diff(firsts).max()), priors.shape[1]))
+    _train_epoch(rows, priors, gold, firsts, order, weights, squares, *transitions, *buffers)
 
 
 @kernel

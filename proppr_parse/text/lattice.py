@@ -9,6 +9,10 @@ import numpy as np
 
 from proppr_parse.support.jit import inline, kernel
 
+_RATE = 0.05
+_DAMPING = 0.3
+_SMALLEST_ERROR = 0.01
+
 
 class Lattice(NamedTuple):
     """Spans sorted by start. Run `r` has the spans `firsts[r]:firsts[r + 1]`, with every single unit."""
@@ -32,6 +36,24 @@ def span_marginals(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
     marginals = np.empty(len(scores))
     _marginals(*lattice, scores.astype(np.float64), np.empty(size), np.empty(size), marginals)
     return marginals
+
+
+def continue_lattice(
+    lattice: Lattice,
+    cut_rows: np.ndarray,
+    span_rows: np.ndarray,
+    priors: np.ndarray,
+    gold: np.ndarray,
+    weights: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """One step of AdaGrad on each run's conditional likelihood, in place.
+
+    A span has the features of its row of `span_rows`, and of its start's row of `cut_rows`; -1 is none.
+    """
+    by_position, by_span = np.empty((2, len(cut_rows) + 1)), np.empty((2, len(gold)))
+    given = cut_rows, span_rows, priors.astype(np.float64), gold
+    _train_runs(*lattice, *given, weights, squares, *by_position, *by_span)
 
 
 @kernel
@@ -86,3 +108,54 @@ def _marginals(
             after = scores[span] + backward[ends[span]]
             backward[starts[span]] = _log_add(backward[starts[span]], after)
             marginals[span] = math.exp(forward[starts[span]] + after - forward[ends[last]])
+
+
+@kernel
+def _train_runs(
+    starts: np.ndarray,
+    ends: np.ndarray,
+    firsts: np.ndarray,
+    cut_rows: np.ndarray,
+    span_rows: np.ndarray,
+    priors: np.ndarray,
+    gold: np.ndarray,
+    weights: np.ndarray,
+    squares: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    scores: np.ndarray,
+    marginals: np.ndarray,
+) -> None:
+    for run in range(len(firsts) - 1):
+        first, stop = firsts[run], firsts[run + 1]
+        of_cut = 0.0
+        for span in range(first, stop):
+            if span == first or starts[span] != starts[span - 1]:
+                of_cut = _sum_of(weights, cut_rows[starts[span]])
+            scores[span] = priors[span] + of_cut + _sum_of(weights, span_rows[span])
+        _marginals(starts, ends, firsts[run : run + 2], scores, forward, backward, marginals)
+        cut_error = 0.0
+        for span in range(first, stop):
+            error = marginals[span] - gold[span]
+            _descend(weights, squares, span_rows[span], error)
+            cut_error += error
+            if span + 1 == stop or starts[span + 1] != starts[span]:
+                _descend(weights, squares, cut_rows[starts[span]], cut_error)
+                cut_error = 0.0
+
+
+@inline
+def _sum_of(weights: np.ndarray, rows: np.ndarray) -> float:
+    total = 0.0
+    for row in rows:
+        total += weights[row] if row >= 0 else 0.0
+    return total
+
+
+@inline
+def _descend(weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, error: float) -> None:
+    if abs(error) >= _SMALLEST_ERROR:
+        for row in rows:
+            if row >= 0:
+                squares[row] += error * error
+                weights[row] -= _RATE * error / (math.sqrt(squares[row]) + _DAMPING)

@@ -43,13 +43,13 @@ class Segmenter:
     @classmethod
     def train(cls, runs: Sequence[Sequence[str]]) -> Segmenter:
         """Learn from runs given as their words, by full-batch AdaGrad on the conditional likelihood."""
-        runs = _reachable_stretches(runs) if runs else runs
+        runs = reachable_stretches(runs) if runs else runs
         if not runs:
             nothing = Weights.pruned(np.zeros(0, np.int32), np.zeros((0, 1)))
             return cls(nothing, nothing)
         candidates = Candidates(["".join(words) for words in runs])
         lattice, prior = candidates.lattice, candidates.prior_scores()
-        gold = _gold_spans(candidates, runs)
+        gold = gold_spans(candidates, runs)
         cut_features, span_features = candidates.features()
         cuts = _Learner(cut_features, cut_features)
         # Most spans are nonsense that never comes again, so their own features are not worth keeping.
@@ -91,7 +91,7 @@ class _Learner:
         return Weights.pruned(self._keys, self._values.reshape(-1, 1))
 
 
-def _gold_spans(candidates: Candidates, runs: Sequence[Sequence[str]]) -> np.ndarray:
+def gold_spans(candidates: Candidates, runs: Sequence[Sequence[str]]) -> np.ndarray:
     gold_end = np.zeros(candidates.run_starts[-1], np.int64)
     for origin, words in zip(candidates.run_starts, runs, strict=False):
         edges = list(accumulate(map(len, words), initial=origin))
@@ -99,10 +99,10 @@ def _gold_spans(candidates: Candidates, runs: Sequence[Sequence[str]]) -> np.nda
     return gold_end[candidates.lattice.starts] == candidates.lattice.ends
 
 
-def _reachable_stretches(runs: Sequence[Sequence[str]]) -> list[list[str]]:
+def reachable_stretches(runs: Sequence[Sequence[str]]) -> list[list[str]]:
     """The runs, broken at each word that is not a candidate, since no weights could produce it."""
     candidates = Candidates(["".join(words) for words in runs])
-    reachable = set(candidates.lattice.starts[_gold_spans(candidates, runs)].tolist())
+    reachable = set(candidates.lattice.starts[gold_spans(candidates, runs)].tolist())
     stretches: list[list[str]] = []
     for origin, words in zip(candidates.run_starts.tolist(), runs, strict=False):
         stretches.append([])

@@ -50,7 +50,8 @@ def files(tmp_path_factory, labelled):
 @pytest.fixture(scope="module", params=["tuned", "distilled"])
 def model(request, files, encoder):
     path = files[0].with_name(f"{request.param}.model")
-    pp.train(*files, encoder=encoder if request.param == "tuned" else "bilstm", jobs=1, **SETTINGS).save(path)
+    name = encoder if request.param == "tuned" else "bilstm"
+    pp.train(*files, silver=files[1], encoder=name, jobs=1, **SETTINGS).save(path)
     return path
 
 
@@ -76,7 +77,8 @@ def test_a_post_longer_than_a_window_gets_one_tree(model):
 
 
 def test_other_rules_can_borrow_the_scorer(model, files):
-    borrower = pp.train(*files, scorer=model, jobs=1, **SETTINGS).model
+    borrower = pp.train(*files, silver=files[1], scorer=model, jobs=1, **SETTINGS).model
+    assert borrower.training["silver"]["trees"] >= 20
     np.testing.assert_equal(borrower.scorer.arrays(), pp.load(model).model.scorer.arrays())
     assert str(model.parent).encode() not in repr(unpack_archive(borrower.content)[0]).encode()
 

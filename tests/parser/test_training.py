@@ -77,7 +77,7 @@ def test_one_seed_gives_one_file_at_any_number_of_threads(halves):
 def test_the_best_epoch_is_kept(halves, monkeypatch):
     def trained(*dev_scores):
         scores = iter(dev_scores)
-        monkeypatch.setattr(training._Trainer, "_score", lambda *_: next(scores))
+        monkeypatch.setattr(training.Grounder, "score", lambda *_: next(scores))
         return pp.train("rules/fast.ppr", *halves, epochs=len(dev_scores)).model
 
     peaked, stopped, rising = trained(60, 70, 65), trained(60, 70), trained(60, 70, 75)
