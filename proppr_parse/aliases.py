@@ -46,6 +46,7 @@ MODULES = {
     "parser.trees": "trees.arcs",
     "resources": "support.resources",
     "sentiment.batches": "encoders.batches",
+    "sentiment.checkpoint": "sentiment.archive",
     "sentiment.machine": "encoders.device",
     "studio.ablation": "measure.ablation",
     "studio.arc_kinds": "measure.comparison",

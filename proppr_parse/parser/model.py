@@ -6,7 +6,6 @@ import hashlib
 import io
 import json
 import re
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +23,7 @@ from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, LARGEST_WEIGHT,
 from proppr_parse.parser.scorer import ScorerWeights, read_scorer
 from proppr_parse.parser.settings import Settings, settings_from
 from proppr_parse.support import resources
+from proppr_parse.support.archives import blaming, check_format, read_members, write_members
 from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.support.files import FilePath, atomic_output
 from proppr_parse.support.os_names import as_text
@@ -33,7 +33,6 @@ FORMAT_VERSION = 1
 SHIPPED = resources.MODEL
 
 _HEADER = "header.json"
-_LARGEST_UNPACKED = 2**32
 _LABEL = re.compile("[^\t\n\r\ud800-\udfff]+")
 
 
@@ -126,44 +125,23 @@ def model_from_bytes(content: bytes, path: FilePath) -> Model:
 
 
 def pack_archive(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        with archive.open(_HEADER, "w") as member:
-            member.write(json.dumps(header).encode())
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w") as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+    members, content = {_HEADER: json.dumps(header).encode()}, io.BytesIO()
+    for name, array in arrays.items():
+        np.lib.format.write_array(member := io.BytesIO(), array, allow_pickle=False)
+        members[f"{name}.npy"] = member.getvalue()
+    write_members(content, members, compress=True)
     return content.getvalue()
 
 
+@blaming(None)
 def unpack_archive(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
-    if not content.startswith(b"PK"):
+    if not (members := read_members(io.BytesIO(content), most_gigabytes=4)):
         raise ModelError("this is not a proppr-parse model; `proppr-parse train` makes one")
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
-                raise ModelError("the model would unpack to more than 4 GB")
-            members = {name: archive.read(name) for name in archive.namelist()}
-        if "sentiment-model.json" in members:
-            raise ModelError("this is a sentiment model, not a parser; it is for `proppr-parse sentiment`")
-        header = json.loads(members.pop(_HEADER))
-        _check_format(header)
-        read = np.lib.format.read_array
-        return header, {name.removesuffix(".npy"): read(io.BytesIO(part)) for name, part in members.items()}
-    except ModelError:
-        raise
-    except Exception as error:  # zip, each of its codecs, JSON and NumPy's headers fail in their own ways
-        raise ModelError(f"the model is cut short or damaged ({error})") from None
-
-
-def _check_format(header: dict[str, Any]) -> None:
-    version = header["format"]
-    _require(type(version) is int and version > 0, "its format version")
-    if version != FORMAT_VERSION:
-        made = f", from proppr-parse {header['release']}" if "release" in header else ""
-        raise ModelError(
-            f"the model has format {version}{made}; this release reads format {FORMAT_VERSION}, so upgrade it"
-        )
+    if "sentiment-model.json" in members:
+        raise ModelError("this is a sentiment model, not a parser; it is for `proppr-parse sentiment`")
+    header, read = json.loads(members.pop(_HEADER)), np.lib.format.read_array
+    check_format(header, FORMAT_VERSION)
+    return header, {name.removesuffix(".npy"): read(io.BytesIO(part)) for name, part in members.items()}
 
 
 def _model_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import json
-import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import safetensors.torch
 from torch import Tensor
 
 from proppr_parse import __version__
-from proppr_parse.support.errors import InputError, ModelError
-from proppr_parse.support.files import FilePath
+from proppr_parse.support.archives import blaming, check_format, read_members, write_members
+from proppr_parse.support.errors import ModelError
+from proppr_parse.support.files import atomic_output
 
 FORMAT_VERSION = 1
 
 _WEIGHTS, _PARSER = "weights.safetensors", "parser.model"
-_LARGEST_UNPACKED = 2**35
+_CHECKPOINT = "checkpoint"
 
 
 class Archive(NamedTuple):
@@ -34,39 +34,31 @@ def write_archive(stream: IO[bytes], kind: str, content: Archive) -> None:
     members = {f"{kind}.json": json.dumps(header).encode(), _WEIGHTS: safetensors.torch.save(tensors)}
     if content.parser is not None:
         members[_PARSER] = content.parser
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, member in members.items():
-            archive.writestr(zipfile.ZipInfo(name), member)
+    write_members(stream, members, compress=False)
 
 
 def read_archive(stream: IO[bytes], kind: str) -> Archive:
-    other = ModelError(f"this is not a {kind} file; `proppr-parse sentiment train` makes one")
-    if stream.read(2) != b"PK":
-        raise other
-    with zipfile.ZipFile(stream) as archive:
-        if f"{kind}.json" not in archive.namelist():
-            raise other
-        if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
-            raise ModelError("the file would unpack to more than 32 GB")
-        header = json.loads(archive.read(f"{kind}.json"))
-        if header["format"] != FORMAT_VERSION:
-            made = f"the file has format {header['format']}, from proppr-parse {header['release']}"
-            raise ModelError(f"{made}; this release reads format {FORMAT_VERSION}, so upgrade it")
-        tensors = safetensors.torch.load(archive.read(_WEIGHTS))
-        if not all(tensor.isfinite().all() for tensor in tensors.values()):
-            raise ValueError("a weight is not a number")
-        return Archive(header, tensors, archive.read(_PARSER) if header.get("has_parser") else None)
+    members = read_members(stream, most_gigabytes=32)
+    if f"{kind}.json" not in members:
+        raise ModelError(f"this is not a {kind} file; `proppr-parse sentiment train` makes one")
+    header = json.loads(members[f"{kind}.json"])
+    check_format(header, FORMAT_VERSION)
+    tensors = safetensors.torch.load(members[_WEIGHTS])
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise ValueError("a weight is not a number")
+    return Archive(header, tensors, members[_PARSER] if header.get("has_parser") else None)
 
 
-@contextmanager
-def blaming(path: FilePath, advice: str = "") -> Iterator[None]:
-    """Whatever goes wrong in reading `path` is that file's fault."""
-    try:
-        yield
-    except InputError as error:
-        raise ModelError(f"{error.cause}{advice}", path) from None
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise ModelError(f"cannot read: {error.strerror}", path) from None
-    except Exception as error:  # tokenizers and safetensors raise nothing narrower
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise ModelError(f"the file is cut short or damaged ({cause}){advice}", path) from None
+def write_checkpoint(path: Path, state: Sequence[Tensor], history: Sequence[Sequence[float]]) -> None:
+    tensors = {str(number): tensor for number, tensor in enumerate(state)}
+    with atomic_output(path, binary=True) as stream:
+        write_archive(stream, _CHECKPOINT, Archive({"history": history}, tensors))
+
+
+def read_checkpoint(path: Path, like: Sequence[Tensor]) -> tuple[list[Tensor], list[list[float]]]:
+    with blaming(path, "; delete it to train from the start"), path.open("rb") as stream:
+        header, tensors, _ = read_archive(stream, _CHECKPOINT)
+        state = [tensors[str(number)] for number in range(len(tensors))]
+        if [tensor.shape for tensor in state] != [tensor.shape for tensor in like]:
+            raise ValueError("it is of another network")
+        return state, [[float(a), float(b), float(c), float(d)] for a, b, c, d in header["history"]]

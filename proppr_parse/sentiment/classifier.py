@@ -13,7 +13,7 @@ from proppr_parse.encoders.threads import one_thread
 from proppr_parse.parser.loading import parser_of
 from proppr_parse.parser.model import model_from_bytes
 from proppr_parse.parser.pipeline import Parser
-from proppr_parse.sentiment.archive import Archive, blaming, read_archive, write_archive
+from proppr_parse.sentiment.archive import Archive, read_archive, write_archive
 from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.examples import Example, make_examples, report_changes
 from proppr_parse.sentiment.inference import Prediction, infer, score_predictions
@@ -23,6 +23,7 @@ from proppr_parse.sentiment.scores import Scores
 from proppr_parse.sentiment.settings import Settings
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource, user_dictionary
 from proppr_parse.sentiment.vectors import StaticVectors
+from proppr_parse.support.archives import blaming
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, atomic_output
 

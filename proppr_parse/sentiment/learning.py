@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from proppr_parse.encoders.batches import batches_by_size
 from proppr_parse.sentiment.adversary import backpropagate
-from proppr_parse.sentiment.checkpoint import read_checkpoint, write_checkpoint
+from proppr_parse.sentiment.archive import read_checkpoint, write_checkpoint
 from proppr_parse.sentiment.inference import infer, score_predictions
 from proppr_parse.sentiment.items import POLARITIES
 from proppr_parse.sentiment.network import Input, Network

@@ -249,7 +249,7 @@ def repacked(content, change):
 
 def test_a_newer_foreign_or_missing_file_is_refused(tmp_path):
     content = (STORED / "format-1-bilstm.sentiment").read_bytes()
-    with pytest.raises(ModelError, match=r"m: the file has format 2.*upgrade"):
+    with pytest.raises(ModelError, match=r"m: the model has format 2.*upgrade"):
         read_classifier(io.BytesIO(repacked(content, lambda header: header | {"format": 2})), "m")
     with pytest.raises(ModelError, match="not a sentiment-model file"):
         sentiment.load("tests/parser/stored/format-1.model")
