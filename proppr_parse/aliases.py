@@ -34,6 +34,7 @@ MODULES = {
     "jit": "support.jit",
     "limits": "corpus.records",
     "logic.recall": "logic.lookup_memo",
+    "neural.cache": "support.cache",
     "neural.extra": "encoders",
     "neural.facts": "parser.scorer_facts",
     "neural.hub": "encoders.hub",
@@ -77,6 +78,7 @@ MODULES = {
 # For each module, by its path today: the names that it has lost, and where each is now.
 NAMES = {
     "neural.learner": {"Example": "neural.learner:WindowTree", "Learner": "neural.learner:ArcLearner"},
+    "support.cache": {"cached_as": "support.cache:cached_value"},
     "sentiment.pretrained": {"read_pretrained": "encoders.hub:read_pretrained"},
     "neural.scorer": {"Scorer": "neural.scorer:FrozenScorer"},
     "parser.training": {"Lesson": "parser.training:PassInput", "lessons": "parser.training:pass_inputs"},

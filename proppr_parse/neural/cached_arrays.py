@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from proppr_parse.neural.cache import Arrays
 from proppr_parse.neural.encoder import Encoder, Encoding
 from proppr_parse.support.errors import TrainingError
+from proppr_parse.text.stored import Arrays
 from proppr_parse.trees.arcs import Arcs
 
 

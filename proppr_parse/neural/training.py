@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from proppr_parse.neural.cache import Arrays, cached_as
 from proppr_parse.neural.cached_arrays import read_arcs, read_encodings
 from proppr_parse.neural.encoder import Encoder, Encoding
 from proppr_parse.neural.learner import ArcLearner, WindowTree
 from proppr_parse.neural.network import ArcNetwork, Window, windows_of
 from proppr_parse.neural.scorer import FrozenScorer, likely_arcs, tags_of
-from proppr_parse.neural.stored import StoredScorer
+from proppr_parse.neural.stored import FORMAT_VERSION, StoredScorer
 from proppr_parse.parser.scorer import Corpus, Reading, Report, Trained
 from proppr_parse.parser.settings import Settings
+from proppr_parse.support.cache import cached_value
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.support.threads import ordered_map, thread_count
+from proppr_parse.text.stored import Arrays
 from proppr_parse.trees.arcs import Arcs, is_projective
 from proppr_parse.trees.sentence import Sentence
 
@@ -67,8 +68,8 @@ class _Training:
     def run(self, train: Sequence[Sentence], dev: Sequence[Sentence]) -> TrainedScorer:
         settings = self.settings
         tags = tuple(sorted({tag for sentence in train for tag in self._tags(sentence)}))
-        causes = [
-            [self.encoder.fingerprint, self.projective],
+        cache_key = [
+            [FORMAT_VERSION, self.encoder.fingerprint, self.projective],
             [settings.learning.seed, settings.folds, settings.encoder_epochs],
             [(_forms(sentence), self._tags(sentence), sentence.heads) for sentence in train],
         ]
@@ -79,10 +80,13 @@ class _Training:
                 arrays, _lengths(train)
             )
 
-        scorer, held_out = cached_as("scorer", causes, lambda: self._learn(train, tags), read)
-        causes.append([(_forms(sentence), self._tags(sentence)) for sentence in dev])
-        dev_arcs = cached_as(
-            "arcs", causes, lambda: self._score(dev, scorer), lambda arrays: read_arcs(arrays, _lengths(dev))
+        scorer, held_out = cached_value("scorer", cache_key, lambda: self._learn(train, tags), read)
+        cache_key.append([(_forms(sentence), self._tags(sentence)) for sentence in dev])
+        dev_arcs = cached_value(
+            "arcs",
+            cache_key,
+            lambda: self._score(dev, scorer),
+            lambda arrays: read_arcs(arrays, _lengths(dev)),
         )
         return TrainedScorer(scorer.stored, held_out + dev_arcs)
 
@@ -161,7 +165,7 @@ class _Training:
 
     def _encodings(self, sentences: Sequence[Sentence]) -> list[list[Encoding]]:
         forms = list(map(_forms, sentences))
-        return cached_as(
+        return cached_value(
             "encodings",
             [self.encoder.fingerprint, forms],
             lambda: self._encode(forms),

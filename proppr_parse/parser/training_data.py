@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from proppr_parse import __version__
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import find_dataset, installed_split
 from proppr_parse.parser import ud_trees
@@ -102,8 +101,8 @@ def _cached(
 ) -> Value:
     """Rules do not affect the segmenter and tagger, so their work is done once for each treebank."""
     words = [[(token.form, token.tag, token.upos) for token in sentence.tokens] for sentence in sentences]
-    origin = [__version__, text.FORMAT_VERSION, language_of(sentences).name, words]
-    return cached_value(name, origin, make, read)
+    cache_key = [text.FORMAT_VERSION, language_of(sentences).name, words]
+    return cached_value(name, cache_key, make, read)
 
 
 def _read(path: FilePath, settings: Settings, encoding: str | None) -> list[Sentence]:

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import logging
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 
 import proppr_parse
 from proppr_parse.corpus.datasets import installed_split
+from proppr_parse.parser.model import model_from_bytes
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.support import resources
+from proppr_parse.support.cache import cached_bytes
 from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import cache_folder
 from proppr_parse.text.languages import CHINESE, language_of
 from proppr_parse.trees.sentence import Sentence, Token
 
@@ -44,20 +42,14 @@ def english_parser(jobs: int | None = None) -> Parser:
         )
     dev = installed_split(_TWEETS, "dev")
     rules = sorted(path for path in resources.RULES.rglob("*") if path.suffix in (".ppr", ".yaml"))
-    path = cache_folder() / f"english-{_digest([*rules, *treebanks, *([dev] if dev else [])])}.model"
-    with suppress(InputError):
-        return proppr_parse.load(path)
-    log.info("Training an English parser on the installed treebanks, once")
-    # Allowed to cross arcs, the decoder does so far more often than the treebanks do.
-    parser = proppr_parse.train(resources.RULES / "english.ppr", treebanks, dev, jobs=jobs, projective="yes")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        parser.save(path)
-    except (OSError, InputError):
-        return parser
-    return proppr_parse.load(path)  # saving rounds the weights, and every run must get the same trees
+    files = [*rules, *treebanks, *([dev] if dev else [])]
 
+    def train() -> bytes:
+        log.info("Training an English parser on the installed treebanks, once")
+        # Allowed to cross arcs, the decoder does so far more often than the treebanks do.
+        english = resources.RULES / "english.ppr"
+        return proppr_parse.train(english, treebanks, dev, jobs=jobs, projective="yes").model.content
 
-def _digest(files: list[Path]) -> str:
-    parts = [proppr_parse.__version__, *(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    # Saving rounds the weights, so even the first run takes its parser from the saved bytes.
+    cache_key = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    return cached_bytes("english", cache_key, train, lambda saved: Parser(model_from_bytes(saved, "english")))

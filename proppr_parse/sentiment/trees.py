@@ -8,12 +8,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-import numpy as np
-
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.parser.batches import BATCH_SIZE
 from proppr_parse.sentiment.items import Item
-from proppr_parse.support.cache import cached_value
+from proppr_parse.support.cache import cached_bytes
 from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.support.threads import ordered_map, thread_count
 from proppr_parse.trees.alignment import visible_part
@@ -51,20 +49,17 @@ class ParsedTrees:
         posts: dict[str, Sentence] = {}
         for item in items:
             posts.setdefault(item.text, Sentence(text=item.text, file=item.file, line=item.line))
-        found = (self._recall if self._cache else self._parse)(list(posts.values()))
+        found = (self._cached if self._cache else self._parse)(list(posts.values()))
         by_text = dict(zip(posts, found, strict=True))
         return [by_text[item.text] for item in items]
 
-    def _recall(self, posts: list[Sentence]) -> list[Tree]:
-        def make() -> dict[str, np.ndarray]:
-            return {"trees": np.frombuffer(json.dumps(self._parse(posts)).encode(), np.uint8)}
-
-        def read(arrays: dict[str, np.ndarray]) -> list[Tree]:
-            return [_tree_of_lists(*tree) for tree in json.loads(arrays["trees"].tobytes())]
-
-        parser = self._parser
-        causes = [parser.model.signature, user_dictionary(parser), [p.text for p in posts]]
-        return cached_value("trees", causes, make, read)
+    def _cached(self, posts: list[Sentence]) -> list[Tree]:
+        return cached_bytes(
+            "trees",
+            [self._parser.model.signature, user_dictionary(self._parser), [post.text for post in posts]],
+            lambda: json.dumps(self._parse(posts)).encode(),
+            lambda content: [_tree_of_lists(*tree) for tree in json.loads(content)],
+        )
 
     def _parse(self, posts: list[Sentence]) -> list[Tree]:
         work = partial(

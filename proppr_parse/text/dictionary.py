@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import logging
 import zlib
-from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from proppr_parse.support.errors import InputError
-from proppr_parse.support.files import atomic_output, cache_folder
+from proppr_parse.support.cache import cached_value
+from proppr_parse.support.files import cache_folder
 from proppr_parse.support.jit import runs_uncached
 from proppr_parse.text.hashing import KeyIndex, code_points, span_keys
 from proppr_parse.text.normalize import normalize
@@ -23,6 +22,7 @@ _CACHE_VERSION = 2
 _CHARACTERS = 0xA000
 _WORD = np.dtype([("key", "<i8"), ("count", "<i4"), ("tag", "<i4")])
 _CHARACTER = np.dtype([("places", "<f4", 4), ("first_tag", "<i4"), ("last_tag", "<i4")])
+_LAYOUT = _WORD, _CHARACTER, (_CHARACTERS,)
 ALONE, FIRST, MIDDLE, LAST = range(4)
 
 
@@ -67,39 +67,28 @@ def dictionary_file() -> Path:
 @cache
 def load_dictionary() -> Dictionary:
     source = dictionary_file().read_bytes()
-    path = cache_folder() / f"jieba-{_CACHE_VERSION}-{zlib.crc32(source):08x}.bin"
-    tables = _read_cache(path)
-    if tables is None:
-        tables = _build_tables(source.decode("utf-8"))
-        _write_cache(path, *tables)
-    return Dictionary(*tables)
+
+    def make() -> dict[str, np.ndarray]:
+        return dict(zip(("words", "characters"), _build_tables(source.decode("utf-8")), strict=True))
+
+    return cached_value("jieba", [_CACHE_VERSION, zlib.crc32(source)], make, _checked, _warn_of_rebuilding)
 
 
-def _read_cache(path: Path) -> tuple[np.ndarray, np.ndarray] | None:
-    with suppress(OSError, ValueError):
-        content = memoryview(path.read_bytes())
-        if zlib.crc32(content[:-4]).to_bytes(4, "little") == content[-4:]:
-            characters = np.frombuffer(content, _CHARACTER, _CHARACTERS)
-            words = np.frombuffer(content[characters.nbytes : -4], _WORD)
-            # The lattice's kernels lose their way on a score that is not a number.
-            if words["count"].min() >= 0 and words["count"].any() and np.isfinite(characters["places"]).all():
-                return words, characters
-    return None
+def _checked(tables: dict[str, np.ndarray]) -> Dictionary:
+    """The lattice's kernels lose their way on a score that is not a number."""
+    words, characters = tables["words"], tables["characters"]
+    counts, fits = words["count"], (words.dtype, characters.dtype, characters.shape) == _LAYOUT
+    if not (fits and counts.min() >= 0 and counts.any() and np.isfinite(characters["places"]).all()):
+        raise ValueError("the dictionary is damaged")
+    return Dictionary(words, characters)
 
 
-def _write_cache(path: Path, words: np.ndarray, characters: np.ndarray) -> None:
-    content = characters.tobytes() + words.tobytes()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_output(path, binary=True) as stream:
-            stream.write(content + zlib.crc32(content).to_bytes(4, "little"))
-    except (OSError, InputError):
-        if runs_uncached():
-            return
+def _warn_of_rebuilding() -> None:
+    if not runs_uncached():
         log.warning(
             "Cannot write to %s, so every run rebuilds the dictionary. "
             "Set PROPPR_PARSE_CACHE to a writable folder.",
-            path.parent,
+            cache_folder(),
         )
 
 

@@ -1,6 +1,6 @@
+import io
 import subprocess
 import sys
-import zlib
 
 import numpy as np
 import pytest
@@ -42,9 +42,10 @@ def test_the_cache_is_reused_and_rebuilt_when_damaged(tmp_path, monkeypatch):
     content, written = path.read_bytes(), path.stat().st_mtime_ns
     assert look_up("京京北北") == (False, 0)
     assert path.stat().st_mtime_ns == written
-    negative_counts = content[:-164] + b"\xff" * 160
-    resealed = negative_counts + zlib.crc32(negative_counts).to_bytes(4, "little")
-    for damaged in (b"", content[:5000], content[:-99] + b"?" + content[-98:], resealed):
+    tables, negative_counts = dict(np.load(path)), io.BytesIO()
+    tables["words"]["count"][-10:] = -1
+    np.savez(negative_counts, **tables)
+    for damaged in (b"", content[:5000], content[:999] + b"?" + content[1000:], negative_counts.getvalue()):
         path.write_bytes(damaged)
         assert look_up("北京") == (True, tag_code("ns"))
         assert path.read_bytes() == content
