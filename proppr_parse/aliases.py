@@ -16,6 +16,7 @@ MODULES = {
     "batch.capacity": "batch.job",
     "batch.sources": "corpus.sources",
     "cli.standard_output": "support.files",
+    "cli.tables": "support.text_tables",
     "corpus.alignment": "trees.alignment",
     "corpus.batching": "trees.batching",
     "corpus.bootstrap": "trees.bootstrap",

@@ -11,7 +11,7 @@ from typer import Option
 
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.compare import span
-from proppr_parse.cli.tables import table
+from proppr_parse.support.text_tables import table
 
 if TYPE_CHECKING:
     from proppr_parse.measure.ablation import Ablation

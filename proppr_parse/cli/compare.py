@@ -11,9 +11,9 @@ from typer import Argument, Option
 
 import proppr_parse
 from proppr_parse.cli import training_options as options
-from proppr_parse.cli.tables import counted, table
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.support.text_tables import counted, table
 
 if TYPE_CHECKING:
     from proppr_parse.measure.comparison import ArcGroup, Comparison

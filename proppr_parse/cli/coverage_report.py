@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from proppr_parse.cli.tables import counted, table
+from proppr_parse.support.text_tables import counted, table
 
 if TYPE_CHECKING:
     from proppr_parse.measure.coverage import Coverage, Lost, QueryCoverage

@@ -11,8 +11,8 @@ from typer import Option
 
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.compare import TAG_PAIRS_SHOWN, describe_comparison
-from proppr_parse.cli.tables import counted, table
 from proppr_parse.support.errors import InputError
+from proppr_parse.support.text_tables import counted, table
 
 if TYPE_CHECKING:
     from proppr_parse.measure.cross_validation import CrossValidation

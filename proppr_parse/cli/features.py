@@ -10,8 +10,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from proppr_parse.cli import training_options as options
-from proppr_parse.cli.tables import table
 from proppr_parse.support.os_names import as_text
+from proppr_parse.support.text_tables import table
 
 log = logging.getLogger(__name__)
 

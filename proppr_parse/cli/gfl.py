@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from proppr_parse.cli import training_options as options
-from proppr_parse.cli.tables import counted
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import atomic_output, check_writable, display_name
+from proppr_parse.support.text_tables import counted
 
 if TYPE_CHECKING:
     from proppr_parse.trees.sentence import Sentence

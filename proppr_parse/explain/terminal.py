@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from proppr_parse.explain import wording
 from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Feature
 from proppr_parse.explain.wording import answer_name, score_text
+from proppr_parse.support.text_tables import table
 from proppr_parse.trees.sentence import Sentence
 from proppr_parse.trees.svg import printable
 
@@ -38,9 +39,7 @@ def as_text(explanation: Explanation, all_proofs: bool) -> str:
 
 
 def _table(rows: Sequence[Row]) -> list[str]:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    padded = ((c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in rows)
-    return [("  " + "  ".join(cells)).rstrip() for cells in padded]
+    return table("<" * (len(rows[0]) + 1), (), [("", *row) for row in rows]).split("\n") if rows else []
 
 
 def _sentence(sentence: Sentence, with_labels: bool) -> Iterator[list[str]]:

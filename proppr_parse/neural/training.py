@@ -167,7 +167,7 @@ class _Training:
         forms = list(map(_forms, sentences))
         return cached_value(
             "encodings",
-            [self.encoder.fingerprint, forms],
+            [FORMAT_VERSION, self.encoder.fingerprint, forms],
             lambda: self._encode(forms),
             lambda arrays: read_encodings(arrays, _lengths(sentences), self.encoder),
         )

@@ -11,11 +11,11 @@ from typer.testing import CliRunner
 
 import proppr_parse as pp
 from proppr_parse.cli.main import app
-from proppr_parse.cli.tables import table
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.measure.cross_validation import split_folds
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.resources import TREEBANK
+from proppr_parse.support.text_tables import table
 from proppr_parse.trees.scoring import score
 
 TAGS = "tags(D, H) :- {pair(A, B, Z) : haspos(D, A), haspos(H, B), zone(D, H, Z)}.\n"

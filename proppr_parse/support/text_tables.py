@@ -9,7 +9,7 @@ def table(alignment: str, heading: Sequence[str], rows: Iterable[Sequence[object
     """`alignment` has `<` or `>` for each column. No cell is wrapped or cut, so output can be searched."""
     from rich.cells import cell_len
 
-    lines = [[_cell(value) for value in row] for row in (heading, *rows)]
+    lines = [[_cell(value) for value in row] for row in (heading, *rows) if row]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
 
     def padded(text: str, side: str, width: int) -> str:
