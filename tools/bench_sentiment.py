@@ -11,8 +11,8 @@ from sentiment_runs import examples_of, vectors_for
 
 from proppr_parse.encoders.threads import torch_threads
 from proppr_parse.sentiment.classifier import Classifier
-from proppr_parse.sentiment.learning import Learner
-from proppr_parse.sentiment.settings import ARCHITECTURES, Settings
+from proppr_parse.sentiment.learning import GcnLearner
+from proppr_parse.sentiment.settings import ARCHITECTURES, GcnSettings
 from proppr_parse.sentiment.training import new_network
 
 
@@ -27,11 +27,11 @@ def main() -> None:
     options.add_argument("--vectors", help="[default: BERT's embeddings]")
     options.add_argument("--turns", type=int, default=3, help="the best counts")
     arguments = options.parse_args()
-    train, test = (examples_of("rest16", split, Settings()) for split in ("train", "test"))
+    train, test = (examples_of("rest16", split, GcnSettings()) for split in ("train", "test"))
     tasks = []
     for arch in ARCHITECTURES:
-        network = new_network(train, Settings(arch=arch), vectors_for("rest16", arguments.vectors))
-        tasks.append(Learner(network, network.encoder.prepare(train), []).run_epoch)
+        network = new_network(train, GcnSettings(arch=arch), vectors_for("rest16", arguments.vectors))
+        tasks.append(GcnLearner(network, network.encoder.prepare(train), []).run_epoch)
         tasks.append(partial(Classifier(network, None, {}).classify, test))
     with torch_threads(1):
         turns = [[seconds(task) for task in tasks] for _ in range(arguments.turns)]

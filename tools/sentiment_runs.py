@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.classifier import Classifier
-from proppr_parse.sentiment.examples import Example, make_examples
+from proppr_parse.sentiment.examples import AspectExample, make_examples
 from proppr_parse.sentiment.inference import Prediction, score_predictions
 from proppr_parse.sentiment.parsers import default_parser
-from proppr_parse.sentiment.settings import GRAPHS, Settings, settings_for
+from proppr_parse.sentiment.settings import GRAPHS, GcnSettings, settings_for
 from proppr_parse.sentiment.splits import read_split
 from proppr_parse.sentiment.training import fit_classifier
 from proppr_parse.sentiment.trees import ParsedTrees
@@ -45,14 +45,14 @@ class Run(NamedTuple):
     bert: bool = False
     graph: str = "tree"
     without: str = "nothing"
-    latent_share: float = Settings.latent_share
+    latent_share: float = GcnSettings.latent_share
 
     @property
     def name(self) -> str:
         return "-".join(map(str, (self._asdict() | {"bert": "bert" if self.bert else "bilstm"}).values()))
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> GcnSettings:
         chosen: dict[str, Any] = self._asdict()
         del chosen["dataset"], chosen["bert"]
         if self.bert:
@@ -117,7 +117,7 @@ def carry_out(run: Run, folder: Path, english_vectors: str | None) -> None:
     model.unlink()
 
 
-def examples_of(dataset: str, split: str, settings: Settings) -> list[Example]:
+def examples_of(dataset: str, split: str, settings: GcnSettings) -> list[AspectExample]:
     trees = ParsedTrees(_parser(dataset == "diaasq"), cache=True)
     return make_examples(read_split(dataset, split), trees, settings)
 
@@ -125,8 +125,8 @@ def examples_of(dataset: str, split: str, settings: Settings) -> list[Example]:
 @lru_cache(maxsize=6)
 def vectors_for(dataset: str, english_vectors: str | None) -> StaticVectors:
     source = CHINESE_BERT if dataset == "diaasq" else english_vectors or ENGLISH_BERT
-    words = {word for example in examples_of(dataset, "train", Settings()) for word in example.words}
-    return load_vectors(source, words, Settings.vocabulary)
+    words = {word for example in examples_of(dataset, "train", GcnSettings()) for word in example.words}
+    return load_vectors(source, words, GcnSettings.vocabulary)
 
 
 @lru_cache

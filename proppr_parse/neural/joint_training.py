@@ -36,7 +36,7 @@ _LEAST_ROOM = 100
 _READING_BATCH = 20_000
 
 
-class Tree(NamedTuple):
+class TrainingTree(NamedTuple):
     input: Any
     answers: np.ndarray
 
@@ -58,7 +58,7 @@ class Trees:
         held = set(hold_out(distinct)[1] or distinct[-1:])
         self.is_held_out = [text in held for text in texts]
 
-    def _trees(self, sentences: Iterable[Sentence]) -> list[Tree]:
+    def _trees(self, sentences: Iterable[Sentence]) -> list[TrainingTree]:
         tags, labels = ({name: n for n, name in enumerate(names)} for names in (self.tags, self.labels))
         trees = []
         for batch in in_batches((sentence for sentence in sentences if sentence.tokens), _READING_BATCH):
@@ -68,7 +68,7 @@ class Trees:
                     [labels.get(gold_label(token), UNKNOWN) for token in sentence.tokens],
                     [tags.get(tag, UNKNOWN) for tag in tags_of(sentence, self._tagset)],
                 )
-                trees.append(Tree(prepared, np.array(answers, np.int32).T))
+                trees.append(TrainingTree(prepared, np.array(answers, np.int32).T))
         return trees
 
 
@@ -129,16 +129,16 @@ def fit(
     return [next(unseen) if is_held else None for is_held in trees.is_held_out] + [*dev]
 
 
-def _readings(network: JointNetwork, trees: Sequence[Tree], room: int) -> list[Reading]:
+def _readings(network: JointNetwork, trees: Sequence[TrainingTree], room: int) -> list[Reading]:
     lengths = [len(tree.answers) for tree in trees]
     return list(network.read([tree.input for tree in trees], lengths, room).split(np.array(lengths, int)))
 
 
-def _best_head_accuracy(trees: Sequence[Tree], readings: Sequence[Reading]) -> float:
+def _best_head_accuracy(trees: Sequence[TrainingTree], readings: Sequence[Reading]) -> float:
     arcs = Reading.join(readings).arcs
     right = arcs.score_of(np.concatenate([tree.answers[:, 0] for tree in trees]))
     return 100 * float(np.mean(right == np.maximum.reduceat(arcs.scores, arcs.starts[:-1])))
 
 
-def _words(trees: Sequence[Tree]) -> int:
+def _words(trees: Sequence[TrainingTree]) -> int:
     return sum(len(tree.answers) for tree in trees)

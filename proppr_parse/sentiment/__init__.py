@@ -65,8 +65,8 @@ def train(
     chosen = settings_for(**settings)
     check_writable(output)
 
+    from proppr_parse.sentiment.arguments import check_choices, gather_items, gather_trees, gather_vectors
     from proppr_parse.sentiment.examples import make_examples
-    from proppr_parse.sentiment.ingredients import check_choices, gather_items, gather_trees, gather_vectors
     from proppr_parse.sentiment.training import fit_classifier
 
     check_choices(chosen, trees, vectors)

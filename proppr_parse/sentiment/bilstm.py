@@ -10,16 +10,16 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from proppr_parse.sentiment.examples import Example
-from proppr_parse.sentiment.network import Encoder, Input
-from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.examples import AspectExample
+from proppr_parse.sentiment.network import Input, WordEncoder
+from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.vectors import StaticVectors, characters_of, plain_word
 
 _LEARNED_ALONE, _LEARNED_BESIDE_STATIC = 300, 52
 _LEAST_COUNT = 2  # rarer words teach the vector for unknown ones
 
 
-def learned_vocabulary(examples: Iterable[Example], vectors: StaticVectors | None) -> list[str]:
+def learned_vocabulary(examples: Iterable[AspectExample], vectors: StaticVectors | None) -> list[str]:
     """A word with a static vector of its own learns no other, which would only overfit."""
     posts = {tuple(example.words) for example in examples}
     counts = Counter(part for words in posts for word in words for part in _parts(plain_word(word)))
@@ -27,10 +27,12 @@ def learned_vocabulary(examples: Iterable[Example], vectors: StaticVectors | Non
     return sorted(part for part in common if vectors is None or len(vectors.rows(part)) != 1)
 
 
-class BiLstm(Encoder):
+class BiLstm(WordEncoder):
     table: Tensor | None
 
-    def __init__(self, vocabulary: Sequence[str], vectors: StaticVectors | None, settings: Settings) -> None:
+    def __init__(
+        self, vocabulary: Sequence[str], vectors: StaticVectors | None, settings: GcnSettings
+    ) -> None:
         super().__init__()
         self.vocabulary, self.vectors, self.settings = vocabulary, vectors, settings
         self._row_of = {part: row for row, part in enumerate(vocabulary, 1)}
@@ -47,7 +49,7 @@ class BiLstm(Encoder):
         static = self.vectors and {"words": self.vectors.words, "tokenizer": self.vectors.tokenizer}
         return {"vocabulary": self.vocabulary, "static": static}
 
-    def prepare(self, examples: Sequence[Example]) -> list[Input]:
+    def prepare(self, examples: Sequence[AspectExample]) -> list[Input]:
         rows = {word: self._rows(plain_word(word)) for word in {w for each in examples for w in each.words}}
         return [Input(each, [rows[word] for word in each.words], len(each.words)) for each in examples]
 

@@ -15,12 +15,11 @@ from proppr_parse.parser.model import model_from_bytes
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.archive import Archive, read_archive, write_archive
 from proppr_parse.sentiment.bilstm import BiLstm
-from proppr_parse.sentiment.examples import Example, make_examples, report_changes
-from proppr_parse.sentiment.inference import Prediction, infer, score_predictions
-from proppr_parse.sentiment.network import Encoder, Network
+from proppr_parse.sentiment.examples import AspectExample, make_examples, report_changes
+from proppr_parse.sentiment.inference import PolarityScores, Prediction, infer, score_predictions
+from proppr_parse.sentiment.network import Network, WordEncoder
 from proppr_parse.sentiment.readers import Items, given_items, labelled_items
-from proppr_parse.sentiment.scores import Scores
-from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource, user_dictionary
 from proppr_parse.sentiment.vectors import StaticVectors
 from proppr_parse.support.archives import blaming
@@ -47,10 +46,10 @@ class Classifier:
         report_changes([prediction.example for prediction in predictions])
         return predictions
 
-    def evaluate(self, items: FilePath | Items, *, trees: FilePath | None = None) -> Scores:
+    def evaluate(self, items: FilePath | Items, *, trees: FilePath | None = None) -> PolarityScores:
         return score_predictions(self.predict(labelled_items(items), trees=trees))
 
-    def classify(self, examples: Sequence[Example]) -> list[Prediction]:
+    def classify(self, examples: Sequence[AspectExample]) -> list[Prediction]:
         predictions = []
         with one_thread():
             for start in range(0, len(examples), _AT_ONCE):
@@ -91,7 +90,7 @@ def load_classifier(path: FilePath) -> Classifier:
 def read_classifier(stream: IO[bytes], name: FilePath) -> Classifier:
     with blaming(name):
         header, tensors, packed_parser = read_archive(stream, _KIND)
-        settings = Settings(**header["settings"])
+        settings = GcnSettings(**header["settings"])
         with seeded(settings.seed):
             network = Network(_encoder(header["encoder"], tensors, settings), settings)
         network.load_state_dict(tensors)
@@ -101,7 +100,7 @@ def read_classifier(stream: IO[bytes], name: FilePath) -> Classifier:
         return Classifier(network.to(best_device()), parser, dict(header["training"]))
 
 
-def _encoder(description: dict[str, Any], tensors: Mapping[str, Any], settings: Settings) -> Encoder:
+def _encoder(description: dict[str, Any], tensors: Mapping[str, Any], settings: GcnSettings) -> WordEncoder:
     if settings.pretrained:
         from proppr_parse.sentiment.pretrained import Pretrained, untrained_model
 

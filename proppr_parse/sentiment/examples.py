@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from proppr_parse.sentiment.items import Item
-from proppr_parse.sentiment.settings import Settings
-from proppr_parse.sentiment.trees import Arc, Tree, TreeSource
+from proppr_parse.sentiment.settings import GcnSettings
+from proppr_parse.sentiment.trees import Arc, PostTree, TreeSource
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ CHANGES = (
 )
 
 
-class Example(NamedTuple):
+class AspectExample(NamedTuple):
     """The aspect is `words[first:stop]`. A head of -1 is the root, or lies outside the window."""
 
     item: Item
@@ -42,7 +42,7 @@ class Example(NamedTuple):
             matrix[word, head] += weight
         return np.minimum(matrix + matrix.T + np.eye(len(matrix), dtype=np.float32), 1)
 
-    def within(self, window: int) -> Example:
+    def within(self, window: int) -> AspectExample:
         """The `window` words around the aspect."""
         if len(self.words) <= window:
             return self
@@ -61,11 +61,11 @@ class Example(NamedTuple):
         )
 
 
-def make_examples(items: Sequence[Item], source: TreeSource, settings: Settings) -> list[Example]:
+def make_examples(items: Sequence[Item], source: TreeSource, settings: GcnSettings) -> list[AspectExample]:
     return [make_example(item, tree, settings) for item, tree in zip(items, source.trees(items), strict=True)]
 
 
-def make_example(item: Item, tree: Tree, settings: Settings) -> Example:
+def make_example(item: Item, tree: PostTree, settings: GcnSettings) -> AspectExample:
     cut = _cut_at_aspect(tree, item)
     words = [item.text[start:end] for start, end in cut.spans]
     inside = [index for index, (start, end) in enumerate(cut.spans) if start < item.end and end > item.start]
@@ -77,22 +77,22 @@ def make_example(item: Item, tree: Tree, settings: Settings) -> Example:
     elif settings.graph == "random":
         heads = _random_heads(len(words), zlib.crc32(item.text.encode(errors="replace"), settings.seed))
     arcs = list(cut.arcs) if settings.graph == "soft" else _sure_arcs(heads)
-    example = Example(item, words, inside[0], inside[-1] + 1, heads, arcs, len(words) > len(tree.spans))
+    example = AspectExample(item, words, inside[0], inside[-1] + 1, heads, arcs, len(words) > len(tree.spans))
     return example.within(settings.window)
 
 
-def count_changes(examples: Sequence[Example]) -> dict[str, int]:
+def count_changes(examples: Sequence[AspectExample]) -> dict[str, int]:
     counts = sum(each.split_token for each in examples), sum(each.cropped for each in examples)
     return dict(zip(CHANGES, counts, strict=True))
 
 
-def report_changes(examples: Sequence[Example]) -> None:
+def report_changes(examples: Sequence[AspectExample]) -> None:
     for change, count in count_changes(examples).items():
         if count:
             log.warning("%s: %d of %d", change, count, len(examples))
 
 
-def _cut_at_aspect(tree: Tree, item: Item) -> Tree:
+def _cut_at_aspect(tree: PostTree, item: Item) -> PostTree:
     """Split the tokens that the aspect starts or ends in. Its piece keeps the arcs and heads the others."""
     spans: list[tuple[int, int]] = []
     owners, keepers = [], []
@@ -107,7 +107,7 @@ def _cut_at_aspect(tree: Tree, item: Item) -> Tree:
     arcs = [(piece, head, 1.0) for piece, head in enumerate(heads) if piece != head]
     for keeper, head in zip(keepers, tree.heads, strict=True):
         heads[keeper] = keepers[head] if head >= 0 else -1
-    return Tree(spans, heads, arcs + [(keepers[word], keepers[head], p) for word, head, p in tree.arcs])
+    return PostTree(spans, heads, arcs + [(keepers[word], keepers[head], p) for word, head, p in tree.arcs])
 
 
 def _sure_arcs(heads: Sequence[int]) -> list[Arc]:

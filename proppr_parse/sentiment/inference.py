@@ -1,7 +1,8 @@
-"""Running a network without learning."""
+"""Running a network without learning, and scoring its answers."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,10 +10,9 @@ import numpy as np
 import torch
 
 from proppr_parse.encoders.batches import batches_by_size
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import POLARITIES
 from proppr_parse.sentiment.network import Input, Network
-from proppr_parse.sentiment.scores import Scores, score
 
 _BATCH_SIZE = 32
 
@@ -22,7 +22,7 @@ class Prediction(NamedTuple):
 
     polarity: str
     probabilities: dict[str, float]
-    example: Example
+    example: AspectExample
     attention: np.ndarray
     latent: np.ndarray | None
 
@@ -46,7 +46,23 @@ def infer(network: Network, inputs: Sequence[Input]) -> list[Prediction]:
     return [predictions[index] for index in range(len(inputs))]
 
 
-def score_predictions(predictions: Sequence[Prediction]) -> Scores:
+class PolarityScores(NamedTuple):
+    """From 0 to 100. `f1` has each polarity in the labels or predictions; `macro_f1` is their mean."""
+
+    accuracy: float
+    macro_f1: float
+    f1: dict[str, float]
+    items: int
+
+
+def score(gold: Sequence[str | None], predicted: Sequence[str]) -> PolarityScores:
+    right = Counter(guess for label, guess in zip(gold, predicted, strict=True) if label == guess)
+    named = Counter([*gold, *predicted])
+    f1 = {polarity: 200 * right[polarity] / named[polarity] for polarity in POLARITIES if named[polarity]}
+    return PolarityScores(100 * right.total() / len(gold), sum(f1.values()) / len(f1), f1, len(gold))
+
+
+def score_predictions(predictions: Sequence[Prediction]) -> PolarityScores:
     return score(
         [each.example.item.polarity for each in predictions], [each.polarity for each in predictions]
     )

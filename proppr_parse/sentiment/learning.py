@@ -14,8 +14,8 @@ import torch
 from torch import Tensor, nn
 
 from proppr_parse.encoders.batches import batches_by_size
-from proppr_parse.sentiment.adversary import backpropagate
 from proppr_parse.sentiment.archive import read_checkpoint, write_checkpoint
+from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.inference import infer, score_predictions
 from proppr_parse.sentiment.items import POLARITIES
 from proppr_parse.sentiment.network import Input, Network
@@ -44,7 +44,7 @@ def best_epoch(history: Sequence[Epoch]) -> int:
     return merits.index(max(merits)) + 1
 
 
-class Learner:
+class GcnLearner:
     def __init__(self, network: Network, train: Sequence[Input], dev: Sequence[Input]) -> None:
         self.network, self.train, self.dev = network, train, dev
         self.settings = settings = network.settings
@@ -168,6 +168,29 @@ class Learner:
         saved, history = read_checkpoint(checkpoint, state)
         _copy(saved, state)
         self.history = [Epoch(*epoch) for epoch in history]
+
+
+def backpropagate(network: Network, inputs: Sequence[Input], loss_of: Callable[[Tensor], Tensor]) -> float:
+    """Adds the gradients of the loss, which it returns, and of the loss under the worst small shift.
+
+    That is adversarial training on word vectors (Miyato, Dai and Goodfellow 2017).
+    """
+    sizes, length, shift = [each.size for each in inputs], network.settings.adversary, None
+    if length and isinstance(network.encoder, BiLstm):
+        shift = network.classifier.weight.new_zeros(sum(sizes), network.encoder.vector_size).requires_grad_()
+    output = network(inputs, shift)
+    loss = loss_of(output.logits)
+    loss.backward()
+    if shift is not None and shift.grad is not None:
+        # A new latent graph would cost more than all the rest of the second pass.
+        latent = None if output.latent is None else output.latent.detach()
+        loss_of(network(inputs, worst_shift(shift.grad, sizes, length), latent).logits).backward()
+    return loss.item()
+
+
+def worst_shift(gradient: Tensor, sizes: list[int], length: float) -> Tensor:
+    """The gradient by each post's word vectors, scaled to `length`. The posts lie end to end."""
+    return torch.cat([post * (length / post.norm().clamp_min(1e-12)) for post in gradient.split(sizes)])
 
 
 def _copy(sources: Sequence[Tensor], targets: Sequence[Tensor]) -> None:

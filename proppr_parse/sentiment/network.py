@@ -8,16 +8,16 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import POLARITIES
 from proppr_parse.sentiment.latent import AttentionGraph, KumaGraph
-from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.settings import GcnSettings
 
 
 class Input(NamedTuple):
     """An example, with what its encoder has worked out beforehand."""
 
-    example: Example
+    example: AspectExample
     encoded: Any
     size: int  # what padding is counted in: words or subwords
 
@@ -28,10 +28,10 @@ class Output(NamedTuple):
     latent: Tensor | None
 
 
-class Encoder(nn.Module):
+class WordEncoder(nn.Module):
     """`forward(inputs)` gives a vector for each word, padded to the longest example."""
 
-    def prepare(self, examples: Sequence[Example]) -> list[Input]:
+    def prepare(self, examples: Sequence[AspectExample]) -> list[Input]:
         raise NotImplementedError
 
     def description(self) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def highway(before: Tensor, after: Tensor) -> Tensor:
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, settings: Settings) -> None:
+    def __init__(self, encoder: WordEncoder, settings: GcnSettings) -> None:
         super().__init__()
         self.encoder, self.settings = encoder, settings
         width = settings.width
@@ -116,7 +116,7 @@ class Network(nn.Module):
         return states
 
 
-def _adjacency(examples: Sequence[Example]) -> Tensor:
+def _adjacency(examples: Sequence[AspectExample]) -> Tensor:
     size = max(len(example.words) for example in examples)
     padded = torch.zeros(len(examples), size, size)
     for matrix, example in zip(padded.numpy(), examples, strict=True):

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Rectangle
 from matplotlib.path import Path as Curve
 
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.inference import Prediction
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, atomic_output
@@ -79,7 +79,7 @@ def _figure(prediction: Prediction) -> Figure:
     return figure
 
 
-def _draw_tree(axes: Axes, example: Example) -> None:
+def _draw_tree(axes: Axes, example: AspectExample) -> None:
     arcs = [(word, head) for word, head in enumerate(example.heads) if head >= 0]
     longest = max((abs(word - head) for word, head in arcs), default=1)
     for word, head in arcs:
@@ -88,7 +88,7 @@ def _draw_tree(axes: Axes, example: Example) -> None:
         curve = Curve(points, [Curve.MOVETO, Curve.CURVE4, Curve.CURVE4, Curve.CURVE4])
         colour = _ORANGE if _in_aspect(example, word) or _in_aspect(example, head) else _GREY
         axes.add_patch(FancyArrowPatch(path=curve, arrowstyle="-|>", mutation_scale=9, color=colour))
-    axes.set(title="Tree", xlim=(-1, 0.02), ylim=(len(example.words) - 0.5, -0.5), xticks=[])
+    axes.set(title="PostTree", xlim=(-1, 0.02), ylim=(len(example.words) - 0.5, -0.5), xticks=[])
     axes.spines[:].set_visible(False)
     axes.set_yticks(range(len(example.words)), map(_label, example.words))
     axes.tick_params(left=False, labelleft=False, labelright=True)
@@ -96,7 +96,7 @@ def _draw_tree(axes: Axes, example: Example) -> None:
         label.set_color(_ORANGE)
 
 
-def _draw_latent(axes: Axes, example: Example, latent: np.ndarray) -> None:
+def _draw_latent(axes: Axes, example: AspectExample, latent: np.ndarray) -> None:
     image = axes.imshow(latent, cmap="Blues", vmin=0, aspect="auto")
     corner, rows = (-0.5, example.first - 0.5), example.stop - example.first
     axes.add_patch(Rectangle(corner, len(latent), rows, fill=False, color=_ORANGE, clip_on=False))
@@ -106,7 +106,7 @@ def _draw_latent(axes: Axes, example: Example, latent: np.ndarray) -> None:
     axes.figure.colorbar(image, ax=axes, shrink=0.6, aspect=30, pad=0.02)
 
 
-def _draw_attention(axes: Axes, example: Example, attention: np.ndarray) -> None:
+def _draw_attention(axes: Axes, example: AspectExample, attention: np.ndarray) -> None:
     colours = [_ORANGE if _in_aspect(example, word) else _BLUE for word in range(len(attention))]
     axes.barh(range(len(attention)), attention, color=colours)
     axes.set_title("Attention")
@@ -114,7 +114,7 @@ def _draw_attention(axes: Axes, example: Example, attention: np.ndarray) -> None
     axes.tick_params(left=False, labelleft=True)
 
 
-def _in_aspect(example: Example, word: int) -> bool:
+def _in_aspect(example: AspectExample, word: int) -> bool:
     return example.first <= word < example.stop
 
 

@@ -14,9 +14,9 @@ from proppr_parse.encoders import hub
 from proppr_parse.encoders.batches import batches_by_size
 from proppr_parse.encoders.device import has_bfloat16
 from proppr_parse.encoders.subwords import averaging
-from proppr_parse.sentiment.examples import Example
-from proppr_parse.sentiment.network import Encoder, Input
-from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.examples import AspectExample
+from proppr_parse.sentiment.network import Input, WordEncoder
+from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.vectors import plain_word
 from proppr_parse.support.errors import InputError
 
@@ -49,10 +49,10 @@ def _require_supported(kind: str) -> None:
         raise InputError(f"the encoder is of the kind {kind}; sentiment takes {', '.join(_LAYERS_OF)}")
 
 
-class Pretrained(Encoder):
+class Pretrained(WordEncoder):
     """Only the top `tuned_layers` learn."""
 
-    def __init__(self, tokenizer: str, model: Any, settings: Settings) -> None:
+    def __init__(self, tokenizer: str, model: Any, settings: GcnSettings) -> None:
         super().__init__()
         _require_supported(model.config.model_type)
         self._tokenizer_json, self._tokenizer = tokenizer, Tokenizer.from_str(tokenizer)
@@ -71,7 +71,7 @@ class Pretrained(Encoder):
     def description(self) -> dict[str, Any]:
         return {"config": self._config, "tokenizer": self._tokenizer_json}
 
-    def prepare(self, examples: Sequence[Example]) -> list[Input]:
+    def prepare(self, examples: Sequence[AspectExample]) -> list[Input]:
         fitted = [self._fit(example) for example in examples]
         inputs: dict[int, Input] = {}
         self.frozen.eval()
@@ -84,7 +84,7 @@ class Pretrained(Encoder):
                 inputs[index] = Input(example, _Reading(padded[: len(words)].clone(), words), len(words))
         return [inputs[index] for index in range(len(examples))]
 
-    def _fit(self, example: Example) -> tuple[Example, Encoding]:
+    def _fit(self, example: AspectExample) -> tuple[AspectExample, Encoding]:
         while True:
             # The space tells byte-level tokenizers that a word starts.
             words = [f" {plain_word(word)[:_LONGEST_WORD]}" for word in example.words]

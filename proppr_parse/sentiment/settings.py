@@ -54,7 +54,7 @@ _RANGES = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class GcnSettings:
     """docs/sentiment.md explains each. `latent_share` is the paper's lambda."""
 
     arch: str = "kuma"
@@ -99,7 +99,9 @@ class Settings:
         )
         if self.arch == "dep" and self.without != "nothing":
             raise InputError("the architecture dep has one graph only, so it cannot go without one")
-        if self.latent_share != Settings.latent_share and (self.arch == "dep" or self.without != "nothing"):
+        if self.latent_share != GcnSettings.latent_share and (
+            self.arch == "dep" or self.without != "nothing"
+        ):
             raise InputError("lambda shares the gate between two graphs, and this model has one")
         if self.encoder != BILSTM and self.encoder.lower() in ("", "lstm", "bi-lstm", BILSTM):
             raise InputError(f"there is no encoder {self.encoder!r}; did you mean {BILSTM}?")
@@ -113,27 +115,27 @@ class Settings:
         return self.encoder != BILSTM
 
 
-def settings_for(**chosen: Any) -> Settings:
+def settings_for(**chosen: Any) -> GcnSettings:
     """The chosen settings over the defaults of their encoder. `None` chooses nothing."""
     chosen = {name: value for name, value in chosen.items() if value is not None}
     if isinstance(chosen.get("encoder"), os.PathLike):
         chosen["encoder"] = os.fspath(chosen["encoder"])
-    known = [field.name for field in fields(Settings)]
+    known = [field.name for field in fields(GcnSettings)]
     for name in chosen.keys() - set(known):
         raise InputError(f"there is no sentiment setting {name!r}{did_you_mean(name, known)}")
-    return Settings(**(_FOR_PRETRAINED if chosen.get("encoder", BILSTM) != BILSTM else {}) | chosen)
+    return GcnSettings(**(_FOR_PRETRAINED if chosen.get("encoder", BILSTM) != BILSTM else {}) | chosen)
 
 
 def settings_from_text(given: Mapping[str, object]) -> dict[str, Any]:
     """Values from a command line, each as the type of its setting. `lambda` stands for `latent_share`."""
-    kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(Settings)}
+    kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(GcnSettings)}
     values = {}
     for spelling, value in given.items():
         name = "latent_share" if spelling == "lambda" else spelling.replace("-", "_")
         if isinstance(value, str) and kinds.get(name) is bool:
             value = _TRUTHS.get(value.lower(), value)
         elif isinstance(value, str):
-            with suppress(ValueError):  # Settings says what it wanted
+            with suppress(ValueError):  # GcnSettings says what it wanted
                 value = kinds.get(name, str)(value)
         values[name] = value
     settings_for(**values)

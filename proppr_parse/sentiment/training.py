@@ -15,10 +15,10 @@ from proppr_parse.encoders.threads import torch_threads
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.bilstm import BiLstm, learned_vocabulary
 from proppr_parse.sentiment.classifier import Classifier
-from proppr_parse.sentiment.examples import Example, report_changes
-from proppr_parse.sentiment.learning import Learner, Watcher, best_epoch
-from proppr_parse.sentiment.network import Encoder, Input, Network
-from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.examples import AspectExample, report_changes
+from proppr_parse.sentiment.learning import GcnLearner, Watcher, best_epoch
+from proppr_parse.sentiment.network import Input, Network, WordEncoder
+from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.vectors import StaticVectors
 from proppr_parse.support.files import FilePath
 
@@ -27,8 +27,10 @@ log = logging.getLogger(__name__)
 _PREPARED_AT_ONCE = 512
 
 
-def new_network(train: Sequence[Example], settings: Settings, vectors: StaticVectors | None) -> Network:
-    encoder: Encoder
+def new_network(
+    train: Sequence[AspectExample], settings: GcnSettings, vectors: StaticVectors | None
+) -> Network:
+    encoder: WordEncoder
     with seeded(settings.seed):
         if settings.pretrained:
             from proppr_parse.encoders.hub import read_pretrained
@@ -41,9 +43,9 @@ def new_network(train: Sequence[Example], settings: Settings, vectors: StaticVec
 
 
 def fit_classifier(
-    train: Sequence[Example],
-    dev: Sequence[Example],
-    settings: Settings,
+    train: Sequence[AspectExample],
+    dev: Sequence[AspectExample],
+    settings: GcnSettings,
     parser: Parser | None,
     vectors: StaticVectors | None = None,
     *,
@@ -58,7 +60,7 @@ def fit_classifier(
         checkpoint = None if output is None else _checkpoint_for(output, network, [*train, *dev], len(dev))
         inputs = _prepare(network, [*train, *dev], watcher)
         report_changes([each.example for each in inputs])
-        learner = Learner(network, inputs[: len(train)], inputs[len(train) :])
+        learner = GcnLearner(network, inputs[: len(train)], inputs[len(train) :])
         learner.learn(checkpoint, watcher)
     record = {
         "train_items": len(train),
@@ -73,7 +75,7 @@ def fit_classifier(
     return classifier
 
 
-def _prepare(network: Network, examples: list[Example], watcher: Watcher | None) -> list[Input]:
+def _prepare(network: Network, examples: list[AspectExample], watcher: Watcher | None) -> list[Input]:
     inputs: list[Input] = []
     while len(inputs) < len(examples):
         if watcher:
@@ -82,7 +84,7 @@ def _prepare(network: Network, examples: list[Example], watcher: Watcher | None)
     return inputs
 
 
-def _checkpoint_for(output: FilePath, network: Network, examples: list[Example], dev_size: int) -> Path:
+def _checkpoint_for(output: FilePath, network: Network, examples: list[AspectExample], dev_size: int) -> Path:
     """Named by all that shapes the run, so that another run neither takes it up nor overwrites it."""
     data = [(each.words, each.first, each.stop, each.arcs, each.item.polarity) for each in examples]
     digest = hashlib.sha256(json.dumps([asdict(network.settings), data, dev_size]).encode())

@@ -27,7 +27,7 @@ _SOFT_HEADS = 5
 Arc = tuple[int, int, float]
 
 
-class Tree(NamedTuple):
+class PostTree(NamedTuple):
     """Tokens count from 0, and a root's head is -1. `arcs` are (token, possible head, probability)."""
 
     spans: Sequence[tuple[int, int]]
@@ -36,7 +36,7 @@ class Tree(NamedTuple):
 
 
 class TreeSource(Protocol):
-    def trees(self, items: Sequence[Item]) -> list[Tree]: ...
+    def trees(self, items: Sequence[Item]) -> list[PostTree]: ...
 
 
 class ParsedTrees:
@@ -45,7 +45,7 @@ class ParsedTrees:
     def __init__(self, parser: Parser, *, cache: bool = False, jobs: int | None = 1) -> None:
         self._parser, self._cache, self._jobs = parser, cache, jobs
 
-    def trees(self, items: Sequence[Item]) -> list[Tree]:
+    def trees(self, items: Sequence[Item]) -> list[PostTree]:
         posts: dict[str, Sentence] = {}
         for item in items:
             posts.setdefault(item.text, Sentence(text=item.text, file=item.file, line=item.line))
@@ -53,7 +53,7 @@ class ParsedTrees:
         by_text = dict(zip(posts, found, strict=True))
         return [by_text[item.text] for item in items]
 
-    def _cached(self, posts: list[Sentence]) -> list[Tree]:
+    def _cached(self, posts: list[Sentence]) -> list[PostTree]:
         return cached_bytes(
             "trees",
             [self._parser.model.signature, user_dictionary(self._parser), [post.text for post in posts]],
@@ -61,7 +61,7 @@ class ParsedTrees:
             lambda content: [_tree_of_lists(*tree) for tree in json.loads(content)],
         )
 
-    def _parse(self, posts: list[Sentence]) -> list[Tree]:
+    def _parse(self, posts: list[Sentence]) -> list[PostTree]:
         work = partial(
             self._parser.parse_batch, decoder="tree", top_heads=_SOFT_HEADS, split=False, roots=None
         )
@@ -79,7 +79,7 @@ class GivenTrees:
         for index, spelling in enumerate(self._spellings):
             self._places[spelling].append(index)
 
-    def trees(self, items: Sequence[Item]) -> list[Tree]:
+    def trees(self, items: Sequence[Item]) -> list[PostTree]:
         trees = []
         for item in items:
             sentences = self._spelling(visible_part(item.text))
@@ -112,8 +112,10 @@ def user_dictionary(parser: Parser) -> list[str]:
     ]
 
 
-def _tree_of_lists(spans: list[list[int]], heads: list[int], arcs: list[list[Any]]) -> Tree:
-    return Tree([(start, end) for start, end in spans], heads, [(word, head, p) for word, head, p in arcs])
+def _tree_of_lists(spans: list[list[int]], heads: list[int], arcs: list[list[Any]]) -> PostTree:
+    return PostTree(
+        [(start, end) for start, end in spans], heads, [(word, head, p) for word, head, p in arcs]
+    )
 
 
 def _parsed_spans(pieces: list[Sentence]) -> list[tuple[int, int]]:
@@ -146,7 +148,7 @@ def _spelled_spans(sentences: list[Sentence], text: str) -> list[tuple[int, int]
     return spans
 
 
-def _tree(sentences: list[Sentence], spans: list[tuple[int, int]]) -> Tree:
+def _tree(sentences: list[Sentence], spans: list[tuple[int, int]]) -> PostTree:
     heads: list[int] = []
     arcs: list[Arc] = []
     for sentence in sentences:
@@ -155,4 +157,4 @@ def _tree(sentences: list[Sentence], spans: list[tuple[int, int]]) -> Tree:
             choices = token.top_heads or ((head, 1.0),)
             arcs += [(len(heads), before + choice, round(score, 4)) for choice, score in choices if choice]
             heads.append(before + head if head else -1)
-    return Tree(spans, heads, arcs)
+    return PostTree(spans, heads, arcs)

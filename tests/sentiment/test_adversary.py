@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from proppr_parse.sentiment.adversary import backpropagate, worst_shift
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import Item
+from proppr_parse.sentiment.learning import backpropagate, worst_shift
 from proppr_parse.sentiment.settings import settings_for
 from proppr_parse.sentiment.training import new_network
 
 EXAMPLES = [
-    Example(Item("好", 0, 1), words, 0, 1, [1, 2, -1], [(0, 1, 1.0), (1, 2, 1.0)])
+    AspectExample(Item("好", 0, 1), words, 0, 1, [1, 2, -1], [(0, 1, 1.0), (1, 2, 1.0)])
     for words in (["屏幕", "很", "好"], ["屏幕", "很", "差"])
 ]
 

@@ -7,8 +7,8 @@ import pytest
 from proppr_parse import InputError, sentiment
 from proppr_parse.corpus.diaasq import join_pieces
 from proppr_parse.sentiment.diaasq import read_diaasq
+from proppr_parse.sentiment.inference import score
 from proppr_parse.sentiment.items import item_from
-from proppr_parse.sentiment.scores import score
 from proppr_parse.sentiment.splits import hold_out
 
 SOUPS = "这家的汤咸，那家的汤鲜"

@@ -5,7 +5,7 @@ import pytest
 import torch
 import transformers
 
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import Item
 from proppr_parse.sentiment.network import distance_mask, gated_combination, highway
 from proppr_parse.sentiment.settings import settings_for
@@ -19,7 +19,7 @@ def example(text, first, stop, heads=None):
     words = text.split()
     heads = heads or [*range(1, len(words)), -1]
     arcs = [(word, head, 1.0) for word, head in enumerate(heads) if head >= 0]
-    return Example(Item(text, 0, 1), words, first, stop, heads, arcs)
+    return AspectExample(Item(text, 0, 1), words, first, stop, heads, arcs)
 
 
 SHORT, LONG = example("屏幕 很 好", 0, 1), example("电池 很 差 ， 但是 相机 外壳 一般", 5, 7)

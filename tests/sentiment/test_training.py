@@ -14,7 +14,7 @@ from proppr_parse import sentiment
 from proppr_parse.encoders.device import seeded
 from proppr_parse.sentiment.classifier import read_classifier
 from proppr_parse.sentiment.items import item_from
-from proppr_parse.sentiment.learning import Epoch, Learner, best_epoch
+from proppr_parse.sentiment.learning import Epoch, GcnLearner, best_epoch
 from proppr_parse.sentiment.settings import settings_for
 from proppr_parse.sentiment.training import new_network
 from proppr_parse.support.errors import ModelError
@@ -44,7 +44,7 @@ def test_weight_decay_leaves_the_latent_graph_alone(reviews, small, arch):
     ]
     network = new_network(examples, settings_for(arch=arch, latent_share=0.0, l2=0.1, **small), None)
     before = {name: weight.clone() for name, weight in network.latent.state_dict().items()}
-    Learner(network, network.encoder.prepare(examples), []).run_epoch()
+    GcnLearner(network, network.encoder.prepare(examples), []).run_epoch()
     assert all(weight.equal(before[name]) for name, weight in network.latent.state_dict().items())
 
 
@@ -151,7 +151,7 @@ def test_only_berts_top_layers_learn(reviews, small, tiny_bert):
         p.example
         for p in sentiment.train(reviews[:20], epochs=1, **small).predict(map(item_from, reviews[:20]))
     ]
-    Learner(network, network.encoder.prepare(examples), []).run_epoch()
+    GcnLearner(network, network.encoder.prepare(examples), []).run_epoch()
     changed = {name.split(".")[1] for name, w in network.state_dict().items() if not w.equal(before[name])}
     assert "tuned" in changed and "frozen" not in changed and len(network.encoder.tuned) == 1
 
@@ -233,7 +233,7 @@ def test_a_stored_checkpoint_still_resumes(reviews, tmp_path):
     ]
     network = sentiment.load(STORED / "format-1-bilstm.sentiment").network
     inputs = network.encoder.prepare(examples)
-    learner, tasks = Learner(network, inputs, inputs), set()
+    learner, tasks = GcnLearner(network, inputs, inputs), set()
     learner.learn(Path(shutil.copy(STORED / "format-1.checkpoint", tmp_path)), lambda t, *_: tasks.add(t))
     assert tasks == {"epoch 2"} and len(learner.history) == 2
 

@@ -6,15 +6,15 @@ from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment import parsers
 from proppr_parse.sentiment.examples import make_example
 from proppr_parse.sentiment.items import Item, item_from
-from proppr_parse.sentiment.settings import Settings
-from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, Tree
+from proppr_parse.sentiment.settings import GcnSettings
+from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, PostTree
 
 # 这 -> 锂电池 -> 耐用
-TREE = Tree([(0, 1), (1, 4), (4, 6)], [1, 2, -1], [(0, 1, 0.6), (0, 2, 0.4), (1, 2, 0.9), (2, 1, 0.3)])
+TREE = PostTree([(0, 1), (1, 4), (4, 6)], [1, 2, -1], [(0, 1, 0.6), (0, 2, 0.4), (1, 2, 0.9), (2, 1, 0.3)])
 
 
 def battery(aspect, **settings):
-    return make_example(item_from({"text": "这锂电池耐用", "aspect": aspect}), TREE, Settings(**settings))
+    return make_example(item_from({"text": "这锂电池耐用", "aspect": aspect}), TREE, GcnSettings(**settings))
 
 
 def conllu(*sentences):
@@ -34,7 +34,7 @@ def test_a_dep_is_the_parsers_adjacency(parser):
     item = item_from({"text": "这家店的咖啡真好喝！[心]", "aspect": "这家店的咖啡"})
     (tree,) = ParsedTrees(parser).trees([item])
     (sentence,) = parser.parse(item.text)
-    assert np.array_equal(make_example(item, tree, Settings()).adjacency(), sentence.adjacency().toarray())
+    assert np.array_equal(make_example(item, tree, GcnSettings()).adjacency(), sentence.adjacency().toarray())
 
 
 def test_a_soft_tree_holds_the_arc_probabilities_of_both_directions():
@@ -60,9 +60,11 @@ def test_an_aspect_inside_a_token_splits_it_and_keeps_its_arcs(aspect, words, he
 
 
 def test_the_control_graphs_are_trees_that_ignore_the_parser():
-    item, tree = Item("字" * 30, 3, 4), Tree([(n, n + 1) for n in range(30)], [-1] + [0] * 29, [])
-    assert make_example(item, tree, Settings(graph="chain")).heads == [*range(1, 30), -1]
-    one, again, other = (make_example(item, tree, Settings(graph="random", seed=seed)) for seed in (1, 1, 2))
+    item, tree = Item("字" * 30, 3, 4), PostTree([(n, n + 1) for n in range(30)], [-1] + [0] * 29, [])
+    assert make_example(item, tree, GcnSettings(graph="chain")).heads == [*range(1, 30), -1]
+    one, again, other = (
+        make_example(item, tree, GcnSettings(graph="random", seed=seed)) for seed in (1, 1, 2)
+    )
     assert one.heads == again.heads != other.heads
     assert one.heads.count(-1) == 1 and np.linalg.matrix_power(one.adjacency().astype(float), 30).all()
 
@@ -70,8 +72,8 @@ def test_the_control_graphs_are_trees_that_ignore_the_parser():
 @pytest.mark.parametrize(("start", "first"), [(0, 0), (15, 2), (29, 4)])
 def test_a_long_post_is_cropped_around_the_aspect(start, first):
     text = "".join(map(chr, range(0x4E00, 0x4E00 + 30)))
-    tree = Tree([(n, n + 1) for n in range(30)], [*range(1, 30), -1], [])
-    example = make_example(Item(text, start, start + 1), tree, Settings(window=5))
+    tree = PostTree([(n, n + 1) for n in range(30)], [*range(1, 30), -1], [])
+    example = make_example(Item(text, start, start + 1), tree, GcnSettings(window=5))
     assert (example.first, example.words[first], example.heads) == (first, text[start], [1, 2, 3, 4, -1])
     assert example.cropped and example.adjacency().sum() == 13
 
@@ -79,13 +81,15 @@ def test_a_long_post_is_cropped_around_the_aspect(start, first):
 def test_an_aspect_is_found_in_a_post_that_the_parser_splits(parser):
     item = item_from({"text": "今天 很冷。" * 1000 + "电池不行。", "aspect": "电池"})
     (tree,) = ParsedTrees(parser).trees([item])
-    example = make_example(item, tree, Settings())
+    example = make_example(item, tree, GcnSettings())
     assert tree.heads.count(-1) > 1 and example.words[example.first : example.stop] == ["电池"]
 
 
 def test_an_invisible_aspect_is_refused():
     with pytest.raises(pp.InputError, match=r"a\.jsonl:3: the aspect ' ' has no visible"):
-        make_example(Item("a b", 1, 2, None, "a.jsonl", 3), Tree([(0, 1), (2, 3)], [1, -1], []), Settings())
+        make_example(
+            Item("a b", 1, 2, None, "a.jsonl", 3), PostTree([(0, 1), (2, 3)], [1, -1], []), GcnSettings()
+        )
 
 
 def test_parses_are_cached_for_each_parser(parser, monkeypatch, tmp_path):

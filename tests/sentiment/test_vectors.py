@@ -3,7 +3,7 @@ import pytest
 
 from proppr_parse import InputError
 from proppr_parse.sentiment.bilstm import learned_vocabulary
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import Item
 from proppr_parse.sentiment.vectors import load_vectors
 
@@ -60,7 +60,7 @@ def test_a_missing_file_is_not_looked_for_online(tmp_path):
 
 def test_only_repeated_words_without_a_vector_of_their_own_learn_one(tmp_path):
     posts = [["Good", "电池", "new", "once"], ["good", "电池", "new"]]
-    examples = [Example(Item("x", 0, 1), words, 0, 1, [], []) for words in posts]
+    examples = [AspectExample(Item("x", 0, 1), words, 0, 1, [], []) for words in posts]
     assert learned_vocabulary(examples, vectors_of(tmp_path, GLOVE)) == ["new", "电池"]
     assert learned_vocabulary(examples, None) == ["good", "new", "池", "电", "电池"]
 

@@ -8,11 +8,11 @@ from os import PathLike
 
 import proppr_parse
 from proppr_parse.parser.pipeline import Parser
-from proppr_parse.sentiment.examples import Example
+from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import POLARITIES, Item
 from proppr_parse.sentiment.parsers import NoParser, default_parser
 from proppr_parse.sentiment.readers import Items, labelled_items
-from proppr_parse.sentiment.settings import Settings
+from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.splits import STARTER, dataset_named, hold_out, read_split
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource
 from proppr_parse.sentiment.vectors import StaticVectors, load_vectors, names_an_encoder
@@ -22,7 +22,7 @@ from proppr_parse.support.files import FilePath
 log = logging.getLogger(__name__)
 
 
-def check_choices(settings: Settings, trees: object, vectors: FilePath | None) -> None:
+def check_choices(settings: GcnSettings, trees: object, vectors: FilePath | None) -> None:
     if settings.pretrained and vectors is not None:
         raise InputError("--vectors is for the BiLSTM; a pretrained encoder has vectors of its own")
     if vectors is not None:
@@ -75,7 +75,9 @@ def gather_trees(
     return carried, given or ParsedTrees(carried, cache=True, jobs=jobs)
 
 
-def gather_vectors(source: FilePath | None, train: list[Example], settings: Settings) -> StaticVectors | None:
+def gather_vectors(
+    source: FilePath | None, train: list[AspectExample], settings: GcnSettings
+) -> StaticVectors | None:
     if source is not None:
         return load_vectors(source, {word for each in train for word in each.words}, settings.vocabulary)
     if not settings.pretrained:
