@@ -43,7 +43,7 @@ class Classifier:
         """An item is a dict with `text` and `aspect`. `trees` names a CoNLL-U file to use, not the parser."""
         checked = given_items(items, labelled=False)
         predictions = self.classify(make_examples(checked, self.tree_source(trees), self.settings))
-        report_changes([prediction.example for prediction in predictions])
+        report_changes([prediction.example for prediction in predictions], logging.INFO)
         return predictions
 
     def evaluate(self, items: FilePath | Items, *, trees: FilePath | None = None) -> PolarityScores:

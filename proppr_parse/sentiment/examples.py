@@ -86,10 +86,10 @@ def count_changes(examples: Sequence[AspectExample]) -> dict[str, int]:
     return dict(zip(CHANGES, counts, strict=True))
 
 
-def report_changes(examples: Sequence[AspectExample]) -> None:
+def report_changes(examples: Sequence[AspectExample], level: int = logging.WARNING) -> None:
     for change, count in count_changes(examples).items():
         if count:
-            log.warning("%s: %d of %d", change, count, len(examples))
+            log.log(level, "%s: %d of %d", change, count, len(examples))
 
 
 def _cut_at_aspect(tree: PostTree, item: Item) -> PostTree:

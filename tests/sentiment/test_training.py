@@ -272,3 +272,12 @@ def test_a_cut_or_altered_file_is_refused(name):
     for each in damaged:
         with pytest.raises(ModelError, match=r"^m: "):
             read_classifier(io.BytesIO(each), "m")
+
+
+def test_predict_is_silent_until_the_program_asks_for_its_log(classifier, caplog):
+    inside_a_token = ITEM | {"aspect": "屏"}
+    classifier.predict([inside_a_token])
+    assert not caplog.records
+    with caplog.at_level("INFO", "proppr_parse"):
+        classifier.predict([inside_a_token])
+    assert "which was split: 1 of 1" in caplog.text
