@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from proppr_parse.encoders.device import best_device
-from proppr_parse.encoders.hub import load_pretrained
+from proppr_parse.encoders.hub import DownloadError, load_pretrained
 from proppr_parse.encoders.subwords import averaging
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.encoders.windows import cut_windows
@@ -49,6 +49,8 @@ class Encoder:
             limit = min(positions if positions > 0 else _MOST_SUBWORDS, self._tokenizer.model_max_length)
             self._room = min(limit, _MOST_SUBWORDS) - len(self._opening) - len(self._closing)
             (sample,) = self.encode(["a"])
+        except DownloadError:
+            raise
         except Exception as error:  # each file format and architecture fails in its own way
             cause = str(error).strip().partition("\n")[0]
             raise InputError(
