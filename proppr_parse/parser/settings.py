@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from proppr_parse.engine.settings import Learning, Squash, Walk
-from proppr_parse.support.checks import require, require_choice
+from proppr_parse.support.checks import converted, require, require_choice
 from proppr_parse.support.errors import InputError, did_you_mean
 from proppr_parse.support.files import FilePath, read_text
 from proppr_parse.support.os_names import as_file_name
@@ -192,18 +192,8 @@ def _beside(file: Path, name: object, line: int) -> str:
 
 
 def _converted(name: str, value: object, like: object) -> object:
-    if isinstance(like, tuple) and isinstance(value, list | tuple):
-        return tuple(map(str, value))
     if name in _NAMES_OR_PATHS and isinstance(value, Path):
         value = str(value)
     if name == "projective":
         value = {"true": "yes", "false": "no"}.get(str(value).lower(), value)
-    wanted = {int: "a whole number", float: "a number", str: "a word", tuple: "a list"}[type(like)]
-    try:
-        if isinstance(value, str | int | float) and not isinstance(like, tuple):
-            return type(like)(str(value))  # type: ignore[call-arg]
-    except ValueError:
-        pass
-    raise InputError(
-        f"{name} must be {wanted}, not {value if isinstance(value, str | int | float) else 'several'}"
-    )
+    return converted(name, value, like)

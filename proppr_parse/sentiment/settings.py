@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from proppr_parse.support.checks import require, require_choice
+from proppr_parse.support.checks import converted, require, require_choice
 from proppr_parse.support.errors import InputError, did_you_mean
 
 ARCHITECTURES = ("dep", "san", "sparse", "kuma")
@@ -29,7 +28,6 @@ _FOR_PRETRAINED: dict[str, Any] = {
     "balance": 0.25,
     "averaging": 0.0,
 }
-_TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _RANGES = {
     "latent_share": (0, 1),
     "width": (2, 4096),
@@ -128,15 +126,9 @@ def settings_for(**chosen: Any) -> GcnSettings:
 
 def settings_from_text(given: Mapping[str, object]) -> dict[str, Any]:
     """Values from a command line, each as the type of its setting. `lambda` stands for `latent_share`."""
-    kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(GcnSettings)}
-    values = {}
+    defaults, values = asdict(GcnSettings()), {}
     for spelling, value in given.items():
         name = "latent_share" if spelling == "lambda" else spelling.replace("-", "_")
-        if isinstance(value, str) and kinds.get(name) is bool:
-            value = _TRUTHS.get(value.lower(), value)
-        elif isinstance(value, str):
-            with suppress(ValueError):  # GcnSettings says what it wanted
-                value = kinds.get(name, str)(value)
-        values[name] = value
+        values[name] = converted(name, value, defaults.get(name, "")) if isinstance(value, str) else value
     settings_for(**values)
     return values
