@@ -50,6 +50,7 @@ MODULES = {
     "sentiment.adversary": "sentiment.learning",
     "sentiment.batches": "encoders.batches",
     "sentiment.checkpoint": "sentiment.archive",
+    "sentiment.extra": "sentiment",
     "sentiment.ingredients": "sentiment.arguments",
     "sentiment.machine": "encoders.device",
     "sentiment.scores": "sentiment.inference",

@@ -9,7 +9,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.util import find_spec
 from itertools import chain, islice
 from typing import Any
 
@@ -32,6 +31,7 @@ from proppr_parse.corpus.folders import find_sources
 from proppr_parse.corpus.sources import counted_in_reading, find_files
 from proppr_parse.support.checks import require
 from proppr_parse.support.errors import InputError
+from proppr_parse.support.extras import require_extra
 from proppr_parse.support.files import atomic_output, check_writable, refuse_to_replace
 from proppr_parse.support.tally import Tally
 from proppr_parse.support.threads import thread_count
@@ -80,8 +80,8 @@ def run_job(
     record stops the run. The tally has the job's counts, `records` (good or bad) and `rejected`.
     """
     require("shard_size", shard_size, shard_size > 0, "above 0")
-    if cluster is not None and find_spec("distributed") is None:
-        raise InputError("--cluster needs Dask; in the folder of proppr-parse, run: pip install '.[cluster]'")
+    if cluster is not None:
+        require_extra("cluster", "--cluster", "distributed")
     to_folder = output != "-" and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
     lenient, is_output = rejects is not None, lambda path: to_folder and belongs_to(output, path)
     carried = [each.path for each in vars(job).values() if isinstance(each, CarriedFile)]

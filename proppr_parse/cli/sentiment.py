@@ -15,7 +15,7 @@ from proppr_parse import sentiment
 from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.cli import batch_options as batch
 from proppr_parse.cli import training_options as options
-from proppr_parse.sentiment.extra import require_extra
+from proppr_parse.sentiment import require_extra
 from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from proppr_parse.sentiment.extra import require_extra
 from proppr_parse.sentiment.items import POLARITIES, Item
+from proppr_parse.support import extras
 from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from proppr_parse.support.files import FilePath
 
 __all__ = ["POLARITIES", "Item", "load", "read", "train"]
+
+
+def require_extra() -> None:
+    libraries = "torch", "safetensors", "entmax", "transformers", "matplotlib"
+    extras.require_extra("sentiment", "sentiment", *libraries)
 
 
 def read(source: FilePath, split: str | None = None, encoding: str | None = None) -> list[Item]:

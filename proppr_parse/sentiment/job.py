@@ -20,8 +20,8 @@ from proppr_parse.corpus.outputs import json_lines, with_fields
 from proppr_parse.corpus.posts import Reading
 from proppr_parse.corpus.records import Record, Reject, Row, json_text
 from proppr_parse.corpus.sources import Source
+from proppr_parse.sentiment import require_extra
 from proppr_parse.sentiment.examples import CHANGES, count_changes, make_examples
-from proppr_parse.sentiment.extra import require_extra
 from proppr_parse.sentiment.items import POLARITIES, Item
 from proppr_parse.sentiment.readers import item_of, item_records
 from proppr_parse.support.errors import InputError

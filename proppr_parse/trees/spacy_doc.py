@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from proppr_parse.support.extras import require_extra
 from proppr_parse.trees.surface import spaced_tokens
 
 if TYPE_CHECKING:
@@ -15,12 +16,10 @@ if TYPE_CHECKING:
 
 def to_spacy(sentence: Sentence, vocab: Vocab | None = None) -> Doc:
     """Any gap but one space becomes a whitespace token under the word before it, as spaCy has it."""
-    try:
-        from spacy.parts_of_speech import IDS
-        from spacy.tokens import Doc
-        from spacy.vocab import Vocab
-    except ImportError as error:
-        raise ImportError("to_spacy needs spaCy: pip install 'proppr-parse[spacy]'") from error
+    require_extra("spacy", "to_spacy", "spacy")
+    from spacy.parts_of_speech import IDS
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
     parsed = any(token.head is not None for token in sentence.tokens)
     heads = sentence.checked_heads() if parsed else [0] * len(sentence.tokens)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from proppr_parse.sentiment import extra
+from proppr_parse.support import extras
 
 
 def test_the_starter_trains_scores_and_predicts_offline(command, tmp_path):
@@ -98,7 +98,7 @@ def test_a_picture_has_three_panels_and_keeps_text_as_text(command, tmp_path, mo
     ["train starter -o m", "eval starter -m m", "predict -m m", "draw a --aspect a -m m -o a.png"],
 )
 def test_without_the_extra_commands_say_how_to_install_it(command, monkeypatch, arguments):
-    monkeypatch.setattr(extra, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
     status, _, notices = command(*arguments.split())
     assert status == 2 and "pip install '.[sentiment]'" in notices
 
