@@ -12,8 +12,8 @@ from typer import Argument, Option
 
 from proppr_parse.cli import training_options as options
 from proppr_parse.cli.coverage_report import describe_coverage, describe_overlap
-from proppr_parse.cli.tables import counted
 from proppr_parse.support.errors import InputError, RuleErrors
+from proppr_parse.support.text_tables import counted
 
 if TYPE_CHECKING:
     from proppr_parse.logic.syntax import Program
