@@ -27,6 +27,7 @@ from proppr_parse.cli import (
     gfl,
     lexicon,
     parse,
+    query,
     sentiment,
     studio,
     train,
@@ -43,6 +44,7 @@ app = typer.Typer(
 )
 app.command("train")(train.train)
 app.command("parse")(parse.parse)
+app.command()(query.query)
 app.command("init")(train.init)
 app.command("eval")(evaluate.evaluate)
 app.command()(check.check)

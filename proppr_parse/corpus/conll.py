@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -62,6 +62,14 @@ def conll_records(
             block = _SentenceLines(file, lenient)
     if block.has_rows:
         yield block.record()
+
+
+def record_of_lines(lines: Iterable[tuple[int, str]], file: str) -> Record[Sentence] | Reject:
+    """One sentence, from its numbered lines."""
+    block = _SentenceLines(file, lenient=True)
+    for number, line in lines:
+        block.add(line, number)
+    return block.record()
 
 
 def with_tree(record: Record[Sentence] | Reject) -> Record[Sentence] | Reject:

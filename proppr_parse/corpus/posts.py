@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count, islice
@@ -43,6 +43,7 @@ _NOTICES = {
 }
 
 Post = Record[Sentence] | Reject
+ConllReader = Callable[[str, str | None, bool], Iterator[Post]]
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,14 @@ class Reading:
     trees: bool = False
     keep_text: bool = True
 
-    def records(self, source: Source) -> Iterator[Post]:
+    def records(self, source: Source, read_conll: ConllReader = conll_records) -> Iterator[Post]:
         """Faults in the options are raised at once."""
-        return _PostReader(self, source).posts()
+        return _PostReader(self, source, read_conll).posts()
 
 
 class _PostReader:
-    def __init__(self, reading: Reading, source: Source) -> None:
+    def __init__(self, reading: Reading, source: Source, read_conll: ConllReader) -> None:
+        self.read_conll = read_conll
         self.reading, self.source, self.memory = reading, source, source.memory or RunMemory()
         self.file, self.tally = display_name(source.path), Tally()
         self.kind = choose_kind(source.path, reading.kind, reading.encoding)
@@ -109,7 +111,7 @@ class _PostReader:
                 yield post
 
     def _conll(self) -> Iterator[Post]:
-        for record in conll_records(self.source.path, self.reading.encoding, self.source.lenient):
+        for record in self.read_conll(self.source.path, self.reading.encoding, self.source.lenient):
             if isinstance(record, Record):
                 post = record.value
                 if not any("sent_id" in comment for comment in post.comments):

@@ -16,9 +16,10 @@ from proppr_parse.parser.predicates import MOST_WORDS, Field
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.query import predicates as p
 from proppr_parse.query.predicates import TreeField
-from proppr_parse.query.trees import SentenceTrees, Trees, text_and_spans
+from proppr_parse.query.trees import SentenceTrees, Trees
 from proppr_parse.support.errors import InputError
 from proppr_parse.trees.sentence import Sentence, Token
+from proppr_parse.trees.surface import text_and_spans
 
 _DEEPEST_TREE = MOST_WORDS + 1  # as a parser may give: a chain of words, and a mark under the last
 _TEXT_COLUMNS: dict[int, str] = {
@@ -119,6 +120,9 @@ class FinishedTrees(Sequences):
             if field in self.fields:
                 texts, numbers = self.texts(column)
                 self.fill(field, self.encode(texts)[numbers])
+        if TreeField.BASE_LABEL in self.fields:
+            labels, numbers = self.texts("deprel")
+            self.fill(TreeField.BASE_LABEL, self.encode(map(p.base_label, labels))[numbers])
         self.fill(Field.POSITION, ZERO + self.places)
         self.fill(Field.FROM_END, ZERO + np.repeat(self.lengths, self.lengths) + 1 - self.places)
         self.fill(Field.ROOT, item_values(self.roots))

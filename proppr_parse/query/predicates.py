@@ -23,6 +23,7 @@ class TreeField(IntEnum):
     CONFIDENCE = FORM + 5
     DEPTH = FORM + 6
     PHRASE = FORM + 7
+    BASE_LABEL = FORM + 8
 
 
 TOKEN, DEP, FEAT = Signature("token", 1), Signature("dep", 3), Signature("feat", 3)
@@ -49,11 +50,15 @@ FINISHED_TREE: dict[Signature, Relation] = {
     Signature("xpos", 2): Column(Field.POS),
     Signature("head", 2): Column(TreeField.HEAD),
     Signature("label", 2): Column(TreeField.LABEL),
+    Signature("baselabel", 2): Column(TreeField.BASE_LABEL),
     Signature("confidence", 2): Column(TreeField.CONFIDENCE),
     Signature("depth", 2): Column(TreeField.DEPTH),
     Signature("phrasestart", 2): Column(Field.PHRASE_START),
     Signature("phraseend", 2): Column(Field.PHRASE_END),
 }
+
+MATCHES = Signature("matches", 2)
+OF_SEARCH: dict[Signature, Relation] = {**FINISHED_TREE, MATCHES: Stored()}
 
 
 def base_label(label: str) -> str:

@@ -10,7 +10,6 @@ import numpy as np
 
 from proppr_parse.text.kinds import kind_of
 from proppr_parse.trees.sentence import Sentence, Token
-from proppr_parse.trees.surface import spaced_tokens
 
 Texts = tuple[list[str], np.ndarray]
 """The distinct texts of a column, and the number of each token's text among them."""
@@ -61,17 +60,3 @@ class SentenceTrees:
 
     def sent_id(self, number: int) -> str | None:
         return self._sentences[number].id
-
-
-def text_and_spans(sentence: Sentence) -> tuple[str, list[tuple[int, int]]]:
-    """The sentence as typed, and where each token lies in it. Words of a multiword token share its span."""
-    spans = [(t.start, t.end) for t in sentence.tokens if t.start is not None and t.end is not None]
-    if sentence.text is not None and len(spans) == len(sentence.tokens):
-        return sentence.text, spans
-    pieces, spans, end = [], [], 0
-    for before, token, after in spaced_tokens(sentence):
-        start = end + len(before)
-        spans += [(start, start + len(token.form))] * (token.stop - token.first)
-        pieces += (before, token.form, after)
-        end = start + len(token.form) + len(after)
-    return "".join(pieces), spans

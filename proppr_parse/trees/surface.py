@@ -50,3 +50,17 @@ def spaced_tokens(sentence: Sentence) -> Iterator[tuple[str, SurfaceToken, str]]
 def rebuild_text(sentence: Sentence) -> str:
     """The text of a sentence read from CoNLL-U, from FORM and MISC alone. For our output it is exact."""
     return "".join(before + token.form + after for before, token, after in spaced_tokens(sentence))
+
+
+def text_and_spans(sentence: Sentence) -> tuple[str, list[tuple[int, int]]]:
+    """The sentence as typed, and where each token lies in it. Words of a multiword token share its span."""
+    spans = [(t.start, t.end) for t in sentence.tokens if t.start is not None and t.end is not None]
+    if sentence.text is not None and len(spans) == len(sentence.tokens):
+        return sentence.text, spans
+    pieces, spans, end = [], [], 0
+    for before, token, after in spaced_tokens(sentence):
+        start = end + len(before)
+        spans += [(start, start + len(token.form))] * (token.stop - token.first)
+        pieces += (before, token.form, after)
+        end = start + len(token.form) + len(after)
+    return "".join(pieces), spans
