@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from proppr_parse.engine import layout
-from proppr_parse.engine.facts import Facts
+from proppr_parse.engine.facts import Facts, Table
 from proppr_parse.engine.prover import Problem, Prover
 from proppr_parse.engine.sequences import item_values
 from proppr_parse.engine.weights import Weights
@@ -60,6 +60,12 @@ class Passes:
         self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
         self.order = [query for query in p.PASSES if self.defines(query)]
         self._plain = Weights(symbols=lexicons.symbols)
+        # Once a later pass is compiled, the prover wants its tables during the earlier passes too.
+        self._empty_tables = {
+            signature: Table(np.zeros((0, signature.arity), np.int32))
+            for signature, relation in (p.TREE | p.RELATION_NAMES).items()
+            if isinstance(relation, Stored)
+        }
 
     def defines(self, query: Signature) -> bool:
         return query in self.program.definitions
@@ -82,10 +88,7 @@ class Passes:
         if facts.wants_boundaries:
             pairs = (pair for s in whole for pair in zip(s.tokens, find_boundaries(s), strict=True))
             facts.add_boundaries([boundary for token, boundary in pairs if token.kind in kinds])
-        # Once a later pass is compiled, the prover wants its tables during the earlier passes too.
-        for signature, relation in (p.TREE | p.RELATION_NAMES).items():
-            if isinstance(relation, Stored):
-                facts.add_table(signature, *np.zeros((signature.arity, 0), np.int32))
+        facts.tables |= self._empty_tables
         return Batch(sentences, facts)
 
     def add_evidence(

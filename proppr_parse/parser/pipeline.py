@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -126,6 +126,7 @@ class Parser:
             if not post.tokens and len(post.text or "") > LONGEST_POST:
                 raise InputError(post_too_long(len(post.text or "")), post.file, post.line)
         prepared = [post if post.tokens else replace(post) for post in posts]
+        untagged = {id(post) for post in prepared if all(token.tag == "_" for token in post.tokens)}
         self._tokenize(prepared)
         tally, parsed = Tally(), []
         for post, sentence in zip(posts, prepared, strict=True):
@@ -135,7 +136,7 @@ class Parser:
                 tally.note(notices.SPLIT, example=f"{post.file}:{post.line}" if post.file else post.id)
         # A long post is many batches' worth, and any other batch stays whole.
         for batch in in_batches(chain.from_iterable(parsed), 2 * BATCH_SIZE):
-            tally.add(self._attach(batch, decoder == "greedy", top_heads, roots))
+            tally.add(self._attach(batch, decoder == "greedy", top_heads, roots, untagged))
         return parsed, tally
 
     def prepare(self, sentences: list[Sentence], split: bool = False) -> list[Sentence]:
@@ -148,14 +149,21 @@ class Parser:
         return [piece for sentence in sentences for piece in split_sentences(sentence) or [sentence]]
 
     def analyse(
-        self, sentences: Sequence[Sentence], greedy: bool = False, roots: str | None = None
+        self,
+        sentences: Sequence[Sentence],
+        greedy: bool = False,
+        roots: str | None = None,
+        untagged: Collection[int] = (),
     ) -> Analysis:
-        """Run the passes over prepared sentences, or the `chain_parts` of them, which stay as they are."""
+        """Run the passes over prepared sentences, or the `chain_parts` of them, which stay as they are.
+
+        `untagged` has the `id` of each sentence that came without tags, and so holds the tagger's guesses.
+        """
         passes, words = self.passes, self._words(sentences)
         passes.check_lengths(words)
         reading = self._read(words)
         batch = passes.begin(sentences, kinds=self.analyzer.parsed_kinds)
-        guesses = chain.from_iterable(self.analyzer.guess_tags(words)) if batch.facts.wants_guesses else ()
+        guesses = self._guesses(sentences, words, untagged) if batch.facts.wants_guesses else ()
         passes.add_evidence(batch, guesses, reading, self.model.scorer.labels if self.model.scorer else ())
         arcs = passes.last_arcs(batch, self.weights)
         return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy, roots=roots))
@@ -164,6 +172,16 @@ class Parser:
         """Where the scorer tags the words, their tags wait for `_read`, so that it runs only once."""
         self.analyzer.tokenize(sentence for sentence in sentences if not sentence.tokens)
         self.analyzer.tag(sentences, guess=not self._scorer_tags)
+
+    def _guesses(
+        self, sentences: Sequence[Sentence], words: list[Sentence], untagged: Collection[int]
+    ) -> Iterator[str]:
+        known = [id(sentence) in untagged and not self._scorer_tags for sentence in sentences]
+        guessed = iter(
+            self.analyzer.guess_tags(own for own, is_known in zip(words, known, strict=True) if not is_known)
+        )
+        for own, is_known in zip(words, known, strict=True):
+            yield from (token.tag for token in own.tokens) if is_known else next(guessed)
 
     def _words(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         return parsed_words(sentences, self.analyzer.parsed_kinds)
@@ -184,10 +202,12 @@ class Parser:
         tokens, kinds = sentence.tokens, self.analyzer.parsed_kinds
         return len(tokens) > p.MOST_WORDS and sum(token.kind in kinds for token in tokens) > p.MOST_WORDS
 
-    def _attach(self, sentences: list[Sentence], greedy: bool, top_heads: int, roots: str | None) -> Tally:
+    def _attach(
+        self, sentences: list[Sentence], greedy: bool, top_heads: int, roots: str | None, untagged: set[int]
+    ) -> Tally:
         chains = [chain_parts(sentence) for sentence in sentences]
         parts = list(chain.from_iterable(chains))
-        batch, arcs, heads = analysis = self.analyse(parts, greedy, roots)
+        batch, arcs, heads = analysis = self.analyse(parts, greedy, roots, untagged)
         confidences = arcs.score_of(heads)
         tokens = [token for words in batch.sentences for token in words.tokens]
         for token, head, confidence in zip(tokens, heads.tolist(), confidences.tolist(), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 from proppr_parse.engine.facts import Table
 from proppr_parse.engine.sequences import Sequences, item_values
 from proppr_parse.logic.syntax import Signature
-from proppr_parse.logic.values import ZERO, Symbols
+from proppr_parse.logic.values import ZERO, BatchSymbols, Symbols
 from proppr_parse.parser.predicates import BUILT_IN, ROOT, Field
 from proppr_parse.text.boundaries import MARKS, Boundary
 from proppr_parse.text.normalize import normalize, plain_english
@@ -57,7 +57,10 @@ class SentenceFacts(Sequences):
         self.column(Field.ROOT)[self.members] = item_values(self.roots)
 
     def encode(self, texts: Iterable[str]) -> np.ndarray:
-        return np.fromiter(map(self.symbols.__getitem__, texts), np.int32)
+        symbols = self.symbols
+        # Most words are the model's own, and reading those there spares a call in Python for each.
+        known = (symbols.known if isinstance(symbols, BatchSymbols) else symbols).get
+        return np.array([known(text) or symbols[text] for text in texts], np.int32)
 
     def fill(self, field: Field, values: np.ndarray) -> None:
         self.column(field)[self.members] = values
@@ -129,6 +132,7 @@ def word_of(form: str) -> str:
     return "<url>" if _LINK.search(word) else "<mention>" if _MENTION.search(word) else word
 
 
+@lru_cache(maxsize=2**16)
 def _shape(form: str) -> str:
     if _LINK.search(form.lower()) or _MENTION.search(form):
         return "plain"

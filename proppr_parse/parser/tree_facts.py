@@ -67,7 +67,8 @@ def add_tree(facts: SentenceFacts, heads: np.ndarray, shortlist: Arcs) -> None:
         "crossings": ZERO + np.minimum(of_arc.crossings, _MOST_COUNTED),
         "kinship": facts.encode(KINSHIPS)[of_arc.kinship],
     }.items():
-        facts.add_table(Signature(name, 3), *pairs, values)
+        if Signature(name, 3) in facts.wanted:
+            facts.add_table(Signature(name, 3), *pairs, values)
 
 
 @kernel

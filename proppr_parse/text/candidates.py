@@ -180,4 +180,4 @@ class Candidates:
 
 
 def _before(column: np.ndarray) -> np.ndarray:
-    return np.roll(column, 1)
+    return np.concatenate([column[-1:], column[:-1]])  # np.roll is slow on short columns

@@ -85,8 +85,12 @@ class Words:
         behind = np.arange(len(word)) - self.firsts[sequence]
         ahead = sizes[sequence] - behind - 1
 
+        items = np.arange(len(word))
+        inside = {step: (behind >= -step) & (ahead >= step) for step in (-2, -1, 1, 2)}
+        others = {step: (items + step) * mask for step, mask in inside.items()}
+
         def at(column: np.ndarray, step: int) -> np.ndarray:
-            return np.where((behind >= -step) & (ahead >= step), np.roll(column, -step), -1)
+            return np.where(inside[step], column[others[step]], -1)
 
         def dictionary_tag(keys: np.ndarray) -> np.ndarray:
             return dictionary.tags[dictionary.find(keys)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Protocol, runtime_checkable
 
@@ -91,10 +91,17 @@ def training_runs(sentences: Iterable[Sentence]) -> list[list[str]]:
     for sentence in sentences:
         runs.append([])
         for token in sentence.tokens:
-            text, _ = skeleton(token.form)
-            pieces = scan(text)
-            if pieces and all(kind in _RUN_KINDS for _, _, kind in pieces):
-                runs[-1].append("".join(_units(text, piece) for piece in pieces))
+            if units := _units_of_word(token.form):
+                runs[-1].append(units)
             else:
                 runs.append([])
     return [words for words in runs if not "".join(words).isascii()]
+
+
+@lru_cache(maxsize=2**16)
+def _units_of_word(form: str) -> str:
+    """Empty for a token that no run could hold."""
+    text, _ = skeleton(form)
+    pieces = scan(text)
+    in_run = all(kind in _RUN_KINDS for _, _, kind in pieces)
+    return "".join(_units(text, piece) for piece in pieces) if in_run else ""
