@@ -15,7 +15,7 @@ LINE_BREAKS = frozenset("\n\r\x85\u2028\u2029")
 _LONGEST_ENCLOSED = 200  # tokens
 _CLOSING_MARKS = dict(zip('（(【[〔《〈“‘「『"', '）)】]〕》〉”’」』"', strict=True))
 _QUOTES = frozenset('“‘「『"')
-_BEFORE_SPEECH = (*"：:，,说道问喊答", "said", "says")
+_BEFORE_SPEECH = (*"：:，,说道问喊答", "——", "said", "says")
 _CONTINUING = frozenset("，,、；;：:的地")
 _LIST_NUMBER = re.compile(r"\d{1,2}|[A-Za-z]|[一二三四五六七八九十]")
 
@@ -103,6 +103,13 @@ def _stands_alone(tokens: list[Token], opener: int, closer: int, follows_word: b
     following = tokens[closer + 1].form if closer + 1 < len(tokens) else ""
     if tokens[opener].form in "《〈" or following in _CONTINUING:
         return False
+    is_set_off = not following or tokens[closer].end != tokens[closer + 1].start
+    if (
+        tokens[opener].form == "【"
+        or tokens[closer - 1].form == "。"
+        or (is_set_off and not following.isascii())
+    ):
+        return True
     if tokens[opener].form not in _QUOTES:
         return not follows_word
     introduced = not follows_word or tokens[opener - 1].form.lower().endswith(_BEFORE_SPEECH)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from proppr_parse.trees.sentence import Sentence
+
+Item = TypeVar("Item")
 
 
 def size_of(sentence: Sentence) -> int:
@@ -12,8 +15,8 @@ def size_of(sentence: Sentence) -> int:
 
 
 def in_batches(
-    sentences: Iterable[Sentence], batch_size: int, measure: Callable[[Sentence], int] = size_of
-) -> Iterator[list[Sentence]]:
+    sentences: Iterable[Item], batch_size: int, measure: Callable[[Any], int] = size_of
+) -> Iterator[list[Item]]:
     batch, size = [], 0
     for sentence in sentences:
         batch.append(sentence)
