@@ -85,6 +85,9 @@ def explain(
         tree = parser.passes.heads(batch, arcs) if decoder == "greedy" else heads
         parser.passes.show_tree(batch, tree, parser.model.labels)
         bare = replace(bare, query=p.RELATION.name, asked_label=None if label is True else label)
+        if bare.head and not heads[place - 1]:
+            joined = "This word heads a part of a repost chain. No rule labels the arc that joins the parts."
+            return replace(bare, notes=(Note("repost", joined),))
         return _with_label_evidence(bare, parsed, place, int(heads[place - 1]))
     return _with_evidence(
         bare, HeadChoice(parsed, query, place, scores_of(arcs, place), heads.tolist()), numbers

@@ -58,6 +58,11 @@ def test_only_the_root_may_be_labelled_root(parser):
     assert [note.kind for note in explain(parser, WORDS, 1, label="root").notes] == ["root"]
 
 
+def test_the_arc_that_joins_a_repost_chain_is_said_to_have_no_rule(parser):
+    found = explain(parser, ["很", "甜", "//@小王:", "好"], 4, label=True)
+    assert ([note.kind for note in found.notes], found.candidates) == (["repost"], ())
+
+
 def test_the_explanation_of_a_head_shows_the_labels(parser):
     found = explain(parser, WORDS, 1)
     assert "(nsubj), with score" in found.to_text()
