@@ -114,6 +114,12 @@ NAMES = {
     "logic.lookup_memo": {"Recall": "logic.lookup_memo:LookupMemo"},
     "measure.comparison": {"Group": "measure.comparison:ArcGroup"},
     "measure.overlap": {"wording": "measure.overlap:normalized_words"},
+    "studio.own_trees": {
+        name: f"studio.corrections:{name}" for name in ("treebank_form", "why_no_tree", "with_heads")
+    },
+    "studio.routes": {
+        name: f"studio.tree_routes:{name}" for name in ("errors", "explanation", "keep", "parse")
+    },
     "sentiment.diaasq": {"join_pieces": "corpus.diaasq:join_pieces"},
 }
 

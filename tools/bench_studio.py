@@ -1,7 +1,7 @@
 #!/usr/bin/env python
-"""Measures the time from saving an edit in the studio to its new dev UAS.
+"""Measures the time from saving an edit in the studio to its new dev score.
 
-It starts `proppr-parse studio` on a copy of the shipped rules, with the installed Weibo treebank, and
+It starts `proppr-parse studio` on a copy of the shipped rules, with the installed gold trees, and
 asks what the page asks, as often as the page does.
 """
 
@@ -20,11 +20,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from proppr_parse.corpus.datasets import installed_split
 from proppr_parse.support import resources
 from proppr_parse.support.threads import thread_count
 
-TARGET_SECONDS = 5
+TARGET_SECONDS = {"fast.ppr": 2, "ud.ppr": 30}
 POLL_SECONDS = 0.15
 
 
@@ -52,17 +51,16 @@ def time_edit(url: str, number: int) -> float:
     ask(url, "save", {"files": [main_file]})
     run = finished_run(url)
     seconds = time.perf_counter() - started
-    print(f"edit {number}: {seconds:.2f} s; {run['trees']} trees, dev UAS {run['scores'][-1]:.2f}")
+    scores = ", ".join(f"{each['name']} {each['score']:.2f}" for each in run["measures"])
+    print(f"edit {number}: {seconds:.2f} s; {run['trainedOn']} trees, dev {scores}")
     return seconds
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--rules", default="fast.ppr", help="the name of a shipped rule file")
-    options.add_argument("--edits", type=int, default=5)
+    options.add_argument("--edits", type=int, default=3)
     given = options.parse_args()
-    if not installed_split("weibo", "train"):
-        sys.exit("this needs the Weibo treebank: proppr-parse data fetch weibo")
     with tempfile.TemporaryDirectory() as folder:
         rules = shutil.copytree(resources.RULES, Path(folder, "rules")) / given.rules
         command = [sys.executable, "-m", "proppr_parse", "studio", str(rules), "--no-browser"]
@@ -72,12 +70,16 @@ def main() -> None:
                 url = studio.stdout.readline().strip() if studio.stdout else ""
                 if not url:
                     sys.exit("the studio did not start")
-                print(f"first run: {finished_run(url)['seconds']:.2f} s")
+                first = finished_run(url)
+                if any("starter" in warning for warning in ask(url, "status")["warnings"]):
+                    sys.exit("this needs the rules' own treebank; see proppr-parse data list")
+                print(f"first run: {first['seconds']:.2f} s")
                 seconds = [time_edit(url, number) for number in range(1, given.edits + 1)]
             finally:
                 studio.terminate()
     summary = f"median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s"
-    print(f"save to dev UAS on {thread_count(None)} cores: {summary} (target {TARGET_SECONDS} s)")
+    target = f" (target {TARGET_SECONDS[given.rules]} s)" if given.rules in TARGET_SECONDS else ""
+    print(f"save to dev score on {thread_count(None)} cores: {summary}{target}")
 
 
 if __name__ == "__main__":

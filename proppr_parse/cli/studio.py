@@ -32,6 +32,15 @@ def studio(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
     jobs: Annotated[int | None, typer.Option(min=1, help="Threads. [default: all cores]")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of the files, if not detected.")] = None,
+    posts: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Posts to correct, least certain first.")
+    ] = None,
+    text_field: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column or key of --posts that has the text.")
+    ] = None,
+    history: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="For runs and unsaved work. [default: RULES.studio]")
+    ] = None,
 ) -> None:
     """Edit rules, retrain and look at errors, in a local page."""
     if find_spec("flask") is None:
@@ -39,10 +48,22 @@ def studio(
     from proppr_parse.studio.server import Server
     from proppr_parse.studio.workbench import Workbench
 
-    bench = Workbench(rules, treebank, train_files or (), dev, config=config, encoding=encoding, jobs=jobs)
+    bench = Workbench(
+        rules,
+        treebank,
+        train_files or (),
+        dev,
+        config=config,
+        encoding=encoding,
+        jobs=jobs,
+        posts=posts,
+        text_field=text_field,
+        history=history,
+    )
     with Server(bench, port) as server:
         print(server.url, flush=True)
-        log.info("The studio is at that address. Trees that you save go to %s. Ctrl-C stops it.", treebank)
+        log.info("The studio is at that address. Ctrl-C stops it.")
+        log.info("Trees that you save go to %s, and runs to %s.", treebank, bench.folder)
         if browser:
             webbrowser.open(server.url)
         server.wait()

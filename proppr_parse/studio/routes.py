@@ -1,32 +1,24 @@
-"""What the studio's page asks of its server, as JSON. Only that page may rely on it."""
+"""What the page asks about rules of any kind, as JSON: their files, their training and their runs."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, Response
 
-from proppr_parse.explain.explainer import explain
-from proppr_parse.explain.page import as_fragment
-from proppr_parse.parser import predicates as p
-from proppr_parse.parser.pipeline import Post
-from proppr_parse.studio.dev_errors import error_page
-from proppr_parse.studio.documents import ChangedMeanwhile
-from proppr_parse.studio.own_trees import treebank_form, why_no_tree, with_heads
+from proppr_parse.studio.bench import Bench
+from proppr_parse.studio.documents import ChangedMeanwhile, Document
+from proppr_parse.studio.history import RunSummary
+from proppr_parse.studio.request_fields import Json, current_bench, field
+from proppr_parse.studio.rule_changes import differences, line_now
 from proppr_parse.studio.rule_files import Edit, faults_of
-from proppr_parse.studio.workbench import Run, Workbench
 from proppr_parse.support.errors import InputError
-from proppr_parse.trees.drawing import draw_tree
-from proppr_parse.trees.sentence import Sentence
-
-Json = dict[str, Any]
-Value = TypeVar("Value")
 
 api = Blueprint("api", __name__, url_prefix="/api")
 
 
-@api.errorhandler(InputError)
+@api.app_errorhandler(InputError)
 def refuse(error: InputError) -> tuple[Json, int]:
     return {"error": str(error)}, 409 if isinstance(error, ChangedMeanwhile) else 400
 
@@ -34,11 +26,9 @@ def refuse(error: InputError) -> tuple[Json, int]:
 @api.get("/files")
 def files() -> Json:
     rules = _bench().rules
-    listed = [
-        {"name": name, "text": each.text, "version": each.version, "readOnly": rules.why_read_only(name)}
-        for name, each in rules.documents().items()
-    ]
-    return {"files": listed, "builtIn": sorted({signature.name for signature in p.BUILT_IN})}
+    listed = [_file(name, document) for name, document in rules.documents().items()]
+    described = rules.built_ins()
+    return {"files": listed, "builtIn": sorted({each["name"] for each in described}), "help": described}
 
 
 @api.post("/check")
@@ -46,7 +36,8 @@ def check() -> Json:
     unsaved = {name: edit.text for name, edit in _edits().items()}
     faults, warnings = _bench().rules.check(unsaved)
     doubts = (_fault(each.place.fault(f"{each.cause} [{each.name}]")) for each in warnings)
-    return {"faults": [*map(_fault, faults), *(doubt | {"isWarning": True} for doubt in doubts)]}
+    found = [*map(_fault, faults), *_training_faults(unsaved)]
+    return {"faults": [*found, *(doubt | {"isWarning": True} for doubt in doubts)]}
 
 
 @api.post("/save")
@@ -54,6 +45,25 @@ def save() -> Json:
     notices = _bench().rules.save(_edits())
     _bench().retrain()
     return {"notices": notices, **files()}
+
+
+@api.post("/locate")
+def locate() -> Json:
+    """Where a line of the run in use is in the text that is being edited."""
+    bench = _bench()
+    trained = bench.history.details(bench.latest().number).files.get(field("file", str), "")
+    return {"line": line_now(trained, field("text", str), field("line", int))}
+
+
+@api.get("/unsaved")
+def unsaved_work() -> Json:
+    return _bench().unsaved.read()
+
+
+@api.post("/unsaved")
+def remember() -> Json:
+    _bench().unsaved.update(field("items", dict))
+    return {}
 
 
 @api.post("/cancel")
@@ -68,107 +78,107 @@ def status() -> Json:
     bench = _bench()
     training = bench.training or bench.retrain()
     state, run = training.state, bench.run  # in this order, so that "done" never comes with the old run
-    return {
+    about = bench.about(run)
+    return about | {
         "state": state,
+        "training": training.number,
+        "isStopping": training.is_stopping,
+        "isRepeat": bench.repeated_run,
         "progress": training.progress._asdict(),
         "warnings": training.warnings,
         "faults": [_fault(fault) for fault in faults_of(training.error)] if training.error else [],
-        "run": run and _about(run, bench.scores[: run.number]),
-        "treebank": {"name": bench.own_trees.path.name, "trees": bench.own_trees.count},
+        "run": run and _run(bench.history.summary(run.number)) | about["run"],
     }
 
 
 @api.get("/model")
 def model() -> Response:
-    return Response(_bench().latest().parser.model.content, mimetype="application/octet-stream")
+    return Response(_bench().model_file(), mimetype="application/octet-stream")
 
 
-@api.post("/errors")
-def errors() -> Json:
-    view, tags, word = (_field(name, str) for name in ("view", "tags", "word"))
-    return error_page(_bench().latest(), view, tags, word, _field("page", int))
+@api.get("/runs")
+def runs() -> Json:
+    return {"runs": [_run(run) for run in _bench().history.runs]}
 
 
-@api.post("/parse")
-def parse() -> Json:
-    run = _bench().latest()
-    parsed, sentence = _corrected(run)
-    kinds = run.parser.analyzer.parsed_kinds
-    tokens = [
-        {"form": now.form, "head": now.head, "parsedHead": was.head, "confidence": was.confidence}
-        | {"isWord": now.kind in kinds}
-        for was, now in zip(parsed.tokens, sentence.tokens, strict=True)
-    ]
+@api.post("/runs/compare")
+def compare_runs() -> Json:
+    bench, numbers = _bench(), (field("first", int), field("second", int))
+    first, second = map(bench.history.summary, numbers)
+    old, new = map(bench.history.details, numbers)
     return {
-        "run": run.number,
-        "tokens": tokens,
-        "svg": draw_tree(sentence),
-        "fault": why_no_tree(sentence, run.parser),
+        "measures": _measures(second, first),
+        "isSameDev": first.dev == second.dev,
+        "trainedOn": [first.trained_on, second.trained_on] if first.own != second.own else None,
+        "files": differences(old.files, new.files),
+        "settings": _changed_settings(old.settings, new.settings),
+        "changes": bench.compare(*numbers),
     }
 
 
-@api.post("/keep")
-def keep() -> Json:
-    run = _bench().latest()
-    if _field("run", int) != run.number:
-        raise ChangedMeanwhile("a new run has parsed this post again; look its arcs over first")
-    tree = treebank_form(_corrected(run)[1], run.parser)
-    return {"notices": _bench().keep_tree(tree)}
+@api.post("/runs/rules")
+def rules_of_run() -> Json:
+    """Each file of a run as it is on disk, with the text that it had `then`. Nothing is written."""
+    bench = _bench()
+    details = bench.history.details(field("run", int))
+    documents = bench.rules.reopen(details.files)
+    return {
+        "files": [_file(name, each) | {"then": details.files[name]} for name, each in documents.items()],
+        "settings": _changed_settings(details.settings, bench.rules.flat_settings()),
+    }
 
 
-@api.post("/explain")
-def explanation() -> Json:
-    run, body = _bench().latest(), _body()
-    head = None if body.get("head") is None else _field("head", int)
-    found = explain(run.parser, _post(run), _field("token", int), head, draft=body.get("draft") is True)
-    return {"html": as_fragment(found)}
-
-
-def _bench() -> Workbench:
-    return current_app.extensions["workbench"]
-
-
-def _body() -> Json:
-    if not isinstance(body := request.get_json(), dict):
-        raise InputError("the request must be a JSON object")
-    return body
-
-
-def _field(name: str, kind: type[Value], within: object = None) -> Value:
-    holder = _body() if within is None else within
-    if not isinstance(holder, dict) or not isinstance(value := holder.get(name), kind):
-        raise InputError(f"the request needs {name} as {kind.__name__}")
-    if isinstance(value, str) and any("\ud800" <= char <= "\udfff" for char in value):
-        raise InputError(f"the {name} has half of a character")
-    return value
+def _bench() -> Bench[Any]:
+    return current_bench()
 
 
 def _edits() -> dict[str, Edit]:
     return {
-        _field("name", str, each): Edit(_field("text", str, each), _field("version", str, each))
-        for each in _field("files", list)
+        field("name", str, each): Edit(field("text", str, each), field("version", str, each))
+        for each in field("files", list)
     }
 
 
-def _post(run: Run) -> Post:
-    if "dev" not in _body():
-        text = _field("text", str)
-        return text.split() if _body().get("split") else text
-    if not 0 <= (index := _field("dev", int)) < len(run.gold):
-        raise InputError(f"there is no dev sentence {index}")
-    return run.gold[index]
+def _file(name: str, document: Document) -> Json:
+    why_not = _bench().rules.why_read_only(name)
+    return {"name": name, "text": document.text, "version": document.version, "readOnly": why_not}
 
 
-def _corrected(run: Run) -> tuple[Sentence, Sentence]:
-    """The post as parsed, and with the user's heads."""
-    (parsed,) = run.parser.parse([_post(run)])
-    heads = {_field("token", int, each): _field("head", int, each) for each in _field("heads", list)}
-    return parsed, with_heads(parsed, heads, run.parser.analyzer.parsed_kinds)
+def _run(run: RunSummary) -> Json:
+    before = _bench().history.before(run.number)
+    return {
+        "number": run.number,
+        "time": run.time,
+        "seconds": run.seconds,
+        "trainedOn": run.trained_on,
+        "lines": [run.lines_added, run.lines_removed],
+        "before": before and before.number,
+        "hasOtherTrees": bool(before and before.own != run.own),
+        "measures": _measures(run, before),
+    }
 
 
-def _about(run: Run, scores: list[float]) -> Json:
-    sizes = {"trees": run.trees, "devTrees": len(run.gold), "seconds": run.seconds}
-    return {"number": run.number, "scores": scores, "hasDraft": run.parser.passes.defines(p.DRAFT), **sizes}
+def _measures(run: RunSummary, before: RunSummary | None) -> list[Json]:
+    earlier = before.scores if before else {}
+    return [{"name": name, "score": score, "before": earlier.get(name)} for name, score in run.scores.items()]
+
+
+def _changed_settings(old: Json, new: Json) -> list[tuple[str, object, object]]:
+    return [(name, value, new[name]) for name, value in old.items() if new.get(name, value) != value]
+
+
+def _training_faults(unsaved: dict[str, str]) -> list[Json]:
+    """What stopped the last training though `check` passed, at its lines of today."""
+    bench = _bench()
+    error, checked = bench.training and bench.training.error, bench.checked_files
+    faults = (
+        [_fault(each) | {"isFromTraining": True} for each in faults_of(error)] if error and checked else []
+    )
+    for fault in faults:
+        if checked and fault["line"] and (name := fault["file"]) in checked:
+            text = unsaved[name] if name in unsaved else bench.rules.document(name).text
+            fault["line"] = line_now(checked[name], text, fault["line"])
+    return faults
 
 
 def _fault(fault: InputError) -> Json:

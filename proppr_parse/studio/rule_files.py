@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.logic.loader import program_from_sources
+from proppr_parse.logic.relations import TESTS
 from proppr_parse.logic.syntax import Program
 from proppr_parse.logic.waivers import unwaived
 from proppr_parse.logic.warnings import RuleWarning
+from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_rules, find_rules, load_rules
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.warnings import parser_warnings
 from proppr_parse.studio.documents import ChangedMeanwhile, Document, is_installed, open_document
+from proppr_parse.studio.predicate_help import described
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError, RuleErrors
 from proppr_parse.support.files import FilePath
@@ -51,6 +55,13 @@ class RuleFiles:
     def settings(self) -> Settings:
         return load_settings(self.main, self._config, encoding=self._encoding)
 
+    def flat_settings(self) -> dict[str, Any]:
+        """As a run's history has them."""
+        return json.loads(json.dumps(self.settings().flat()))
+
+    def built_ins(self) -> list[dict[str, str]]:
+        return described([*p.BUILT_IN, *TESTS])
+
     def lexicons(self, program: Program, settings: Settings) -> Facts:
         return read_lexicons(lexicon_files(program, self.main, settings.facts), self._encoding)
 
@@ -62,6 +73,12 @@ class RuleFiles:
         names = self.program().sources
         self._names.update(names)  # an edit can still be saved after its file's include is gone
         return {name: self.document(name) for name in names}
+
+    def reopen(self, names: Iterable[str]) -> dict[str, Document]:
+        """Files that an earlier run included. They can be saved again, within `why_read_only`."""
+        documents = {name: self.document(name) for name in names}
+        self._names.update(documents)
+        return documents
 
     def document(self, name: str) -> Document:
         return open_document(self.path_of(name), self._encoding)

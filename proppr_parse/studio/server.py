@@ -6,15 +6,15 @@ import secrets
 import socket
 import threading
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from proppr_parse.explain.page import STYLE
-from proppr_parse.studio.routes import api
-from proppr_parse.studio.workbench import Workbench
+from proppr_parse.studio import routes, tree_routes
+from proppr_parse.studio.bench import Bench
 from proppr_parse.support.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -49,12 +49,13 @@ def guard(app: Flask, key: str) -> None:
         return response
 
 
-def make_app(bench: Workbench, key: str) -> Flask:
+def make_app(bench: Bench[Any], key: str) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.extensions["workbench"] = bench
     guard(app, key)
-    app.register_blueprint(api)
+    app.register_blueprint(routes.api)
+    app.register_blueprint(tree_routes.api)
 
     @app.get("/")
     def page() -> Response:
@@ -81,7 +82,7 @@ def make_app(bench: Workbench, key: str) -> Flask:
 class Server:
     """Serves, and trains the first run, from the start of a `with` block to its end."""
 
-    def __init__(self, bench: Workbench, port: int = 0) -> None:
+    def __init__(self, bench: Bench[Any], port: int = 0) -> None:
         self.bench, self.key = bench, secrets.token_urlsafe(16)
         try:
             listener = socket.create_server((LOOPBACK, port))

@@ -20,6 +20,7 @@ class Training:
     """`state` goes from running to done, failed or cancelled. It starts once `after` has stopped."""
 
     def __init__(self, work: Callable[[Watcher], None], after: Training | None = None) -> None:
+        self.number: int = after.number + 1 if after else 1
         self.state = "running"
         self.progress = Progress("getting ready", 0, 0)
         self.error: InputError | None = None
@@ -27,6 +28,11 @@ class Training:
         self._cancelled = threading.Event()
         self._thread = threading.Thread(target=self._run, args=(work, after), daemon=True)
         self._thread.start()
+
+    @property
+    def is_stopping(self) -> bool:
+        """Cancelled, but still in a step that cannot be interrupted."""
+        return self.state == "running" and self._cancelled.is_set()
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -1,19 +1,73 @@
 import pytest
 
+from proppr_parse.studio.workbench import Workbench
+
 MAIN_RULES = """\
 % 小规则 <script>window.attacked = true</script>
 :- include('parts/tags.ppr').
 edge(D, H) :- within(D, H, 3), tags(D, H) {near}.
 edge(D, H) :- root(D, H), tags(D, H) {top}.
 """
-TAG_RULES = "tags(D, H) :- {pair(A, B) : haspos(D, A), haspos(H, B)}.\n"
+TAG_RULES = """\
+tags(D, H) :- {pair(A, B) : haspos(D, A), haspos(H, B)}.
+relation(D, H, L) :- relationname(L), label(D, H, L).
+label(D, H, L) :- {label(L, T, Dir) : haspos(D, T), direction(D, H, Dir)}.
+"""
+
+
+@pytest.fixture(scope="session")
+def write_rules():
+    def write(folder):
+        (folder / "parts").mkdir(parents=True, exist_ok=True)
+        (folder / "main.ppr").write_bytes(MAIN_RULES.encode())
+        (folder / "parts/tags.ppr").write_bytes(TAG_RULES.encode())
+        (folder / "main.yaml").write_bytes(b"epochs: 2\nsquash: exp\n")
+        return folder
+
+    return write
 
 
 @pytest.fixture
-def rule_folder(tmp_path):
+def rule_folder(tmp_path, write_rules):
     """Has main.ppr, which includes parts/tags.ppr."""
-    folder = tmp_path / "work"
-    (folder / "parts").mkdir(parents=True)
-    (folder / "main.ppr").write_bytes(MAIN_RULES.encode())
-    (folder / "parts/tags.ppr").write_bytes(TAG_RULES.encode())
-    return folder
+    return write_rules(tmp_path / "work")
+
+
+class Studio:
+    """A studio that has finished a run, with a client that asks it what the page would."""
+
+    def __init__(self, rules, folder, trees, **options):
+        server = pytest.importorskip("proppr_parse.studio.server", reason="needs Flask", exc_type=ImportError)
+        self.own = folder / "mine.conllu"
+        self.bench = Workbench(rules, self.own, [trees], jobs=1, **options)
+        self.client = server.make_app(self.bench, "key").test_client()
+        self.client.environ_base["HTTP_X_STUDIO_KEY"] = "key"
+        self.bench.retrain().wait()
+
+    def get(self, path):
+        return self.client.get(f"/api/{path}").json
+
+    def files(self):
+        return {file["name"]: file for file in self.get("files")["files"]}
+
+    def post(self, path, **body):
+        response = self.client.post(f"/api/{path}", json=body)
+        self.bench.training.wait()
+        return response
+
+    def append(self, name, text):
+        file = self.files()[name]
+        return self.post("save", files=[file | {"text": file["text"] + text}])
+
+
+@pytest.fixture
+def start(rule_folder, few_trees):
+    """Starts a studio on the rule folder, as often as it is called."""
+    return lambda rules=None, trees=few_trees, **options: Studio(
+        rules or rule_folder / "main.ppr", rule_folder, trees, **options
+    )
+
+
+@pytest.fixture
+def opened(start):
+    return start()

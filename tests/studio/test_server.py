@@ -8,39 +8,15 @@ from proppr_parse.cli.studio import studio
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.studio import documents
 from proppr_parse.studio.documents import ChangedMeanwhile, open_document
+from proppr_parse.studio.rule_changes import line_now
 from proppr_parse.studio.workbench import Workbench
 from proppr_parse.support import resources
+from proppr_parse.trees.scoring import score
 
 server = pytest.importorskip("proppr_parse.studio.server", reason="needs Flask", exc_type=ImportError)
 
 POST = {"text": "西瓜 ， 很 甜 ！", "split": True, "run": 1}
 TREE = [{"token": 1, "head": 3}, {"token": 3, "head": 4}, {"token": 4, "head": 0}]
-
-
-class Studio:
-    def __init__(self, rules, folder, trees):
-        self.own = folder / "mine.conllu"
-        self.bench = Workbench(rules, self.own, [trees], jobs=1)
-        self.client = server.make_app(self.bench, "key").test_client()
-        self.client.environ_base["HTTP_X_STUDIO_KEY"] = "key"
-        self.bench.retrain().wait()
-
-    def files(self):
-        return {file["name"]: file for file in self.client.get("/api/files").json["files"]}
-
-    def post(self, path, **body):
-        response = self.client.post(f"/api/{path}", json=body)
-        self.bench.training.wait()
-        return response
-
-    def append(self, name, text):
-        file = self.files()[name]
-        return self.post("save", files=[file | {"text": file["text"] + text}])
-
-
-@pytest.fixture
-def opened(rule_folder, few_trees):
-    return Studio(rule_folder / "main.ppr", rule_folder, few_trees)
 
 
 @pytest.mark.parametrize(
@@ -83,23 +59,25 @@ def test_only_the_programs_own_files_are_written(opened, rule_folder):
     assert opened.append("main.ppr", ":- include('../notes.txt').\n").status_code == 200
     assert opened.append("../notes.txt", "x.").status_code == 400
     assert outside.read_text() == "% mine\n"
-    assert sorted(path.name for path in rule_folder.rglob("*")) == ["main.ppr", "parts", "tags.ppr"]
+    written = {path.name for path in rule_folder.rglob("*") if path.parent != opened.bench.folder}
+    assert written == {"main.ppr", "main.studio", "main.yaml", "parts", "tags.ppr"}
 
 
-def test_shipped_files_are_read_only(opened, rule_folder, few_trees, monkeypatch):
+def test_shipped_files_are_read_only(opened, rule_folder, start, monkeypatch):
     shipped = rule_folder.parent / "shipped"
     rule_folder.rename(shipped)
     rule_folder.mkdir()
     monkeypatch.setattr(resources, "RULES", shipped)
     monkeypatch.chdir(rule_folder)
-    by_name = Studio("rules/main.ppr", rule_folder, few_trees)
+    by_name = start("rules/main.ppr")
     assert "proppr-parse init" in by_name.append("main.ppr", "x.").json["error"]
 
     (rule_folder / "main.ppr").write_bytes((shipped / "main.ppr").read_bytes())
     assert "proppr-parse init" in opened.append("parts/tags.ppr", "x.").json["error"]
 
     monkeypatch.setattr(documents, "_PACKAGE", shipped.resolve())
-    by_path = Studio(shipped / "main.ppr", rule_folder, few_trees)
+    by_path = start(shipped / "main.ppr")
+    assert by_name.bench.folder == by_path.bench.folder == rule_folder / "main.studio"
     assert "proppr-parse init" in by_path.append("main.ppr", "x.").json["error"]
 
 
@@ -141,7 +119,7 @@ def test_a_broken_rule_is_placed_and_the_last_run_stays(opened):
     opened.append("parts/tags.ppr", "tags(D, H) :- adjacnet(D, H).\n")
     status = opened.client.get("/api/status").json
     assert (status["state"], status["run"]["number"]) == ("failed", 1)
-    assert [(fault["file"], fault["line"]) for fault in status["faults"]] == [("parts/tags.ppr", 2)]
+    assert [(fault["file"], fault["line"]) for fault in status["faults"]] == [("parts/tags.ppr", 4)]
     assert opened.post("check", files=[]).json["faults"] == status["faults"]
 
 
@@ -197,3 +175,43 @@ def test_without_flask_the_command_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "flask", None)
     with pytest.raises(InputError, match=r"\[studio\]"):
         studio("main.ppr")
+
+
+def test_a_training_fault_follows_its_line_until_the_next_training(opened):
+    opened.append("parts/tags.ppr", "tags(D, H) :- neq(D, H) {token(D)}.\n")
+    file = opened.files()["parts/tags.ppr"]
+    (fault,) = opened.post("check", files=[file | {"text": "% 一\n% 二\n" + file["text"]}]).json["faults"]
+    assert (fault["line"], fault["isFromTraining"]) == (6, True) and "is a token" in fault["cause"]
+    opened.post("save", files=[file | {"text": file["text"].replace("token(D)", "any")}])
+    assert opened.post("check", files=[]).json["faults"] == []
+
+
+@pytest.mark.parametrize(
+    ("new", "line"),
+    [
+        ("x\ny\na(1).\nb(2).\nc(3).\n", 4),
+        ("a(1).\nz\nb(22).\nc(3).", 3),
+        ("c(3).\nb(2).\na(1).", 2),
+        ("a(1).\nc(3).", None),
+    ],
+)
+def test_a_line_is_found_again_after_edits(new, line):
+    assert line_now("a(1).\nb(2).\nc(3).\n", new, 2) == line
+
+
+def test_every_built_in_predicate_has_a_line_of_help(opened):
+    assert [each["call"] for each in opened.get("files")["help"] if not each["meaning"]] == []
+
+
+def test_labels_are_scored_filtered_and_explained(start, few_labelled_trees):
+    studio = start(trees=few_labelled_trees)
+    run, filters = studio.bench.run, {"view": "wrong", "tags": "", "word": "", "page": 0, "withLabels": True}
+    wanted = score(run.gold, run.predicted)
+    scores = {each["name"]: each["score"] for each in studio.get("status")["run"]["measures"]}
+    assert scores == pytest.approx({"UAS": wanted.uas, "LAS": wanted.las})
+    wrong = studio.post("errors", **filters).json["counts"]["wrong"]
+    assert 100 - 100 * wrong / wanted.tokens == pytest.approx(wanted.las)
+    entry = studio.post("errors", **filters, label="conj").json["sentences"][0]
+    assert {entry["goldLabels"][token - 1] for token in entry["tokens"]} == {"conj"}
+    why = studio.post("explain", dev=entry["index"], token=entry["tokens"][0], label="conj").json["html"]
+    assert 'data-label="conj"' in why

@@ -1,59 +1,42 @@
-// The rule editor: a tab for each file, faults at their lines, and changes made by other editors.
+// The rule editor: a tab for each file, typing and undoing, and faults at their lines.
 
-import { byId, element, link } from "./dom.js";
+import { completionKey, hideCompletions, showCompletions, showHelp } from "./completion.js";
+import { byId, element, faint, link, notify, shortcut } from "./dom.js";
+import { builtIns, edits, fileEvents, files } from "./files.js";
 import { highlight } from "./highlight.js";
 import { ask, latestOnly } from "./server.js";
 
 const PAUSE_BEFORE_CHECK = 350;
+const TYPING = ["insertText", "deleteContentBackward", "deleteContentForward"];
 const source = byId("source");
 const check = latestOnly("check");
 
-// Each has name, readOnly, the text being edited, the saved text and its version, and maybe a conflict.
-let files = [];
 let current;
-let builtIn = [];
 let faults = [];
 let checkTimer;
-let saves = 0;
+let checked;
+let isComposing = false;
+let typedTo = null; // typing that goes on from this place belongs to the same undo step
+let joinsLast = false;
 
-const isUnsaved = (file) => file.text !== file.saved;
-const edits = () => files.filter(isUnsaved).map(({ name, text, version }) => ({ name, text, version }));
-
-export const mainName = () => files[0].name;
-
-export async function loadFiles() {
-  const savesBefore = saves;
-  const answer = await ask("files");
-  if (saves === savesBefore && merge(answer)) await checkNow(); // a listing from before a save is stale
-}
-
-export async function saveFiles() {
-  const sent = edits();
-  try {
-    const answer = await ask("save", { files: sent });
-    saves += 1;
-    merge(answer, sent);
-    await checkNow();
-    return answer.notices;
-  } catch (error) {
-    merge(await ask("files"));
-    const conflicted = files.find((file) => file.conflict);
-    if (conflicted) show(conflicted);
-    throw error;
-  }
-}
-
-export function showFaults(found) {
-  faults = found;
-  const items = faults.map(({ file, line, column, cause, isWarning }) => {
-    const place = [file, line].filter(Boolean).join(":");
-    return element("li", { className: isWarning ? "doubtful" : "faulty" }, place ? link(place, () => goTo(file, line, column)) : "", cause);
-  });
-  byId("faults").replaceChildren(...items);
+export async function checkNow() {
+  clearTimeout(checkTimer);
+  const answer = await check({ files: edits() });
+  if (!answer) return;
+  faults = answer.faults;
+  byId("faults").replaceChildren(...faults.map(faultItem));
   draw();
 }
 
-export function goTo(name, line, column) {
+// `line` is that of the rules which the run in use was trained from.
+export async function goToTrained(name, line) {
+  const file = files.find((each) => each.name === name);
+  const found = file && (await ask("locate", { file: name, line, text: file.text }));
+  if (found?.line) goTo(name, found.line);
+  else notify(`The rule that was at ${name}:${line} is no longer in the editor.`);
+}
+
+function goTo(name, line, column) {
   const file = files.find((each) => each.name === name);
   if (!file) return;
   show(file);
@@ -61,35 +44,30 @@ export function goTo(name, line, column) {
   if (!row) return;
   const lines = file.text.split("\n");
   const inLine = [...lines[line - 1]].slice(0, (column ?? 1) - 1).join("");
-  const offset = [...lines.slice(0, line - 1), inLine].join("\n").length;
-  source.focus({ preventScroll: true });
-  source.setSelectionRange(offset, offset);
+  placeCaret([...lines.slice(0, line - 1), inLine].join("\n").length);
   row.classList.add("visited");
   row.scrollIntoView({ block: "center" });
 }
 
-// Takes in the files on disk without ever dropping an unsaved edit. Returns whether any is new.
-function merge(answer, sent = []) {
-  const known = new Map(files.map((file) => [file.name, file]));
-  const changed = answer.files.some((onDisk) => known.get(onDisk.name)?.version !== onDisk.version);
-  const listed = answer.files.map((onDisk) => {
-    const file = known.get(onDisk.name) ?? { name: onDisk.name };
-    known.delete(file.name);
-    const isOurs = file.text === onDisk.text || sent.some((edit) => edit.name === file.name && edit.text === onDisk.text);
-    if (!isOurs && !isUnsaved(file)) file.text = onDisk.text;
-    else if (!isOurs) return Object.assign(file, { conflict: onDisk.version === file.version ? null : onDisk });
-    return Object.assign(file, { saved: onDisk.text, version: onDisk.version, readOnly: onDisk.readOnly, conflict: null });
-  });
-  files = [...listed, ...[...known.values()].filter(isUnsaved)];
-  builtIn = answer.builtIn;
-  show(files.includes(current) ? current : files[0]);
-  return changed;
+function placeCaret(offset) {
+  source.focus({ preventScroll: true });
+  source.setSelectionRange(offset, offset);
+}
+
+function faultItem({ file, line, column, cause, isWarning, isFromTraining }) {
+  const place = [file, line].filter(Boolean).join(":");
+  const parts = [place && link(place, () => goTo(file, line, column)), cause, isFromTraining && faint(" (from the last training)")];
+  return element("li", { className: isWarning ? "doubtful" : "faulty" }, ...parts.filter(Boolean));
 }
 
 function show(file) {
   if (file !== current) byId("editor").scrollTo(0, 0);
+  if (file !== current || (!isComposing && source.value !== file.text)) {
+    source.value = file.text;
+    typedTo = null;
+    hideCompletions();
+  }
   current = file;
-  if (source.value !== file.text) source.value = file.text;
   source.readOnly = Boolean(file.readOnly);
   Object.assign(byId("read-only"), { hidden: !file.readOnly, textContent: file.readOnly });
   byId("conflict").hidden = !file.conflict;
@@ -107,39 +85,91 @@ function drawTabs() {
 
 function draw() {
   if (!current) return;
-  const rows = highlight(current.text, builtIn);
+  const rows = highlight(source.value, builtIns.map((each) => each.name));
   for (const { file, line, isWarning } of faults) {
     if (file === current.name) rows[line - 1]?.classList.add(isWarning ? "doubtful" : "faulty");
   }
   byId("highlighted").replaceChildren(...rows);
   source.scrollTo(0, 0);
+  byId("undo").disabled = source.readOnly || !current.steps.has("done");
+  byId("redo").disabled = source.readOnly || !current.steps.has("undone");
   files.forEach((file, at) => {
     const tab = byId("files").children[at];
     tab.setAttribute("aria-current", file === current);
-    tab.classList.toggle("unsaved", isUnsaved(file));
+    tab.classList.toggle("unsaved", file.isUnsaved);
     tab.classList.toggle("faulty", faults.some((fault) => fault.file === file.name && !fault.isWarning));
   });
 }
 
-async function checkNow() {
+function checkSoon() {
   clearTimeout(checkTimer);
-  const answer = await check({ files: edits() });
-  if (answer) showFaults(answer.faults);
+  checkTimer = setTimeout(checkNow, PAUSE_BEFORE_CHECK);
 }
 
-function settleConflict(text) {
-  const { text: saved, version } = current.conflict;
-  show(Object.assign(current, { text, saved, version, conflict: null }));
+function takeTyped(isTyping) {
+  if (source.value !== current.text) {
+    current.edit(source.value, isTyping && joinsLast);
+    typedTo = isTyping ? source.selectionStart : null;
+    checkSoon();
+  }
+  draw();
+}
+
+function takeBack(from) {
+  if (source.readOnly || !current.steps.has(from)) return;
+  const caret = current.takeBack(from);
+  show(current);
+  placeCaret(caret);
+  byId("highlighted").children[current.text.slice(0, caret).split("\n").length - 1].scrollIntoView({ block: "nearest" });
+  checkSoon();
+}
+
+function settleConflict(keepsMine) {
+  current.settleConflict(keepsMine);
+  show(current);
   return checkNow();
 }
 
-source.oninput = () => {
-  current.text = source.value;
-  draw();
-  clearTimeout(checkTimer);
-  checkTimer = setTimeout(checkNow, PAUSE_BEFORE_CHECK);
+const noteStart = () => (joinsLast = source.selectionStart === typedTo && source.selectionEnd === typedTo);
+
+source.addEventListener("compositionstart", () => {
+  isComposing = true;
+  hideCompletions();
+  noteStart();
+});
+source.addEventListener("compositionend", () => {
+  isComposing = false;
+  takeTyped(true);
+});
+source.addEventListener("beforeinput", (event) => {
+  const from = { historyUndo: "done", historyRedo: "undone" }[event.inputType];
+  if (from) event.preventDefault(), takeBack(from);
+  else if (!isComposing) noteStart();
+});
+source.oninput = (event) => {
+  if (isComposing) return draw(); // the letters are shown, but are no edit yet
+  takeTyped(TYPING.includes(event.inputType));
+  if (event.inputType === "insertText") showCompletions();
+  else hideCompletions();
 };
-byId("take-theirs").onclick = () => settleConflict(current.conflict.text);
-byId("keep-mine").onclick = () => settleConflict(current.text);
-addEventListener("focus", loadFiles);
-addEventListener("beforeunload", (event) => files.some(isUnsaved) && event.preventDefault());
+source.onkeydown = (event) => {
+  const from = { z: "done", Z: "undone", y: "undone" }[shortcut(event)];
+  if (from) event.preventDefault(), takeBack(from);
+  else completionKey(event);
+};
+source.onblur = source.onclick = hideCompletions;
+document.addEventListener("selectionchange", () => document.activeElement === source && showHelp());
+byId("undo").onclick = () => takeBack("done");
+byId("redo").onclick = () => takeBack("undone");
+byId("take-theirs").onclick = () => settleConflict(false);
+byId("keep-mine").onclick = () => settleConflict(true);
+
+fileEvents.addEventListener("saving", () => (typedTo = null));
+fileEvents.addEventListener("conflict", (event) => show(event.detail));
+fileEvents.addEventListener("listed", () => {
+  const state = files.map((file) => file.version + file.text).join();
+  if (state === checked && files.includes(current)) return void (byId("conflict").hidden = !current.conflict);
+  checked = state;
+  show(files.includes(current) ? current : files[0]);
+  checkNow();
+});

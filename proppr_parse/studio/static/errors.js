@@ -1,54 +1,55 @@
-// The browser of dev errors.
+// The pane of a parser's dev errors.
 
 import { byId, element, link } from "./dom.js";
+import { filters, onFiltered, showCounts } from "./error-filters.js";
+import { addPane, pager, pictureWidth } from "./panes.js";
+import { select, tokenAt, treePicture } from "./picture.js";
 import { latestOnly } from "./server.js";
-import { run, runs } from "./training.js";
-import { clickedToken, select, showWhy } from "./why.js";
+import { run } from "./training.js";
+import { showWhy } from "./why.js";
 
 const askErrors = latestOnly("errors");
 let page = 0;
 
-export async function showErrors(wanted = page) {
-  if (!run || byId("errors").hidden) return;
-  const [view, tags, word] = ["view", "tags", "word"].map((id) => byId(id).value);
-  const answer = await askErrors({ view, tags, word: word.trim(), page: wanted });
+async function showErrors(wanted = page) {
+  if (!run) return byId("sentences").replaceChildren("The errors will be here when the first run has finished.");
+  byId("label").hidden = byId("measure").hidden = !run.hasLabels;
+  const own = { tags: byId("tags").value, label: byId("label").value, withLabels: byId("measure").value === "labels" };
+  const answer = await askErrors({ ...(await filters()), ...own, page: wanted, width: pictureWidth() });
   if (!answer) return;
-  for (const option of byId("view").options) {
-    option.text = `${option.text.replace(/ \(.*/, "")} (${answer.counts[option.value]})`;
-  }
-  const counts = new Map(answer.tags);
-  if (tags && !counts.has(tags)) counts.set(tags, 0);
-  const pairs = [...counts].map(([pair, count]) => new Option(`${pair} (${count})`, pair, false, pair === tags));
-  byId("tags").replaceChildren(new Option("Any tags", ""), ...pairs);
-  byId("sentences").replaceChildren(...(answer.pages ? answer.sentences.map(entry) : ["No dev arc is like that."]));
   page = answer.page;
-  byId("pager").hidden = answer.pages < 2;
-  byId("page").textContent = `page ${page + 1} of ${answer.pages}`;
-  byId("earlier").disabled = page === 0;
-  byId("later").disabled = page + 1 >= answer.pages;
+  showCounts(answer.counts);
+  offer(byId("tags"), "Any tags", answer.tags);
+  offer(byId("label"), "Any gold label", answer.labels);
+  const entries = answer.pages ? answer.sentences.map(devEntry) : ["No dev arc is like that."];
+  byId("sentences").replaceChildren(...entries, pager(answer, showErrors, ["Shorter", "Longer"]));
 }
 
-function entry({ index, id, forms, gold, tokens, svg }) {
-  const picture = element("div", { className: "picture", innerHTML: svg }); // all its text is escaped
-  const why = element("div");
+function offer(menu, any, pairs) {
+  const [chosen, counts] = [menu.value, new Map(pairs)];
+  if (chosen && !counts.has(chosen)) counts.set(chosen, 0);
+  const options = [...counts].map(([name, count]) => new Option(`${name} (${count})`, name, false, name === chosen));
+  menu.replaceChildren(new Option(any, ""), ...options);
+}
 
+function devEntry({ index, id, forms, gold, goldLabels, heads, tokens, former, svg }) {
+  const picture = treePicture(svg, tokens);
+  const why = element("div");
+  const nameOf = (number) => (number ? `${number}:${forms[number - 1]}` : "ROOT");
+  const withLabel = (head, label) => nameOf(head) + (run.hasLabels && head ? ` ${label}` : "");
+
+  // A wrong arc is set against the gold one, and a fixed arc against what it was.
   function explain(token) {
+    const [head, label] = former[token] ?? [gold[token - 1], goldLabels[token - 1]];
+    const about = run.hasLabels && head === heads[token - 1] && tokens.includes(token) ? "label" : "head";
     select(picture, token);
-    return showWhy(why, { dev: index, token, head: gold[token - 1] }, () => select(picture, null));
+    return showWhy(why, { dev: index, token, head, label, about }, { onClose: () => select(picture, null) });
   }
 
-  picture.onclick = (event) => clickedToken(event) && explain(clickedToken(event));
-  const links = tokens.map((token) => link(`${token}:${forms[token - 1]}`, () => explain(token)));
+  picture.onclick = (event) => tokenAt(event) && explain(tokenAt(event));
+  const links = tokens.map((token) => link(nameOf(token) + (former[token] ? `, was ${withLabel(...former[token])}` : ""), () => explain(token)));
   return element("div", { className: "sentence" }, element("p", { className: "faint" }, id, ...links), picture, why);
 }
 
-async function turnTo(wanted) {
-  await showErrors(wanted);
-  byId("filters").scrollIntoView({ block: "nearest" });
-}
-
-byId("filters").oninput = () => showErrors(0);
-byId("filters").onsubmit = (event) => event.preventDefault();
-byId("earlier").onclick = () => turnTo(page - 1);
-byId("later").onclick = () => turnTo(page + 1);
-runs.addEventListener("finished", () => showErrors());
+onFiltered(() => showErrors(0));
+addPane("errors", showErrors);

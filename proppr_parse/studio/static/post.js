@@ -1,87 +1,84 @@
-// Parsing any post, correcting its heads, and saving its tree.
+// The pane in which a post is parsed, explained, corrected and saved.
 
-import { byId, download, element, link, notify } from "./dom.js";
-import { ask, latestOnly } from "./server.js";
-import { run, runs, treebank, watch } from "./training.js";
-import { clickedToken, select, showWhy } from "./why.js";
+import { byId, download, link, notify, notifyAll, onTyped, shortcut, submitOnEnter } from "./dom.js";
+import { addPane, showPane } from "./panes.js";
+import { reveal, select, tokenAt } from "./picture.js";
+import { ask } from "./server.js";
+import { run, status } from "./training.js";
+import { canUndo, changeToken, discardCorrections, openTree, refreshTree, saveTree } from "./tree.js";
+import { tree, treeEvents, undoCorrection, view } from "./tree.js";
+import { recall, remember } from "./unsaved.js";
+import { showWhy } from "./why.js";
+import { revealWord, showWords } from "./words.js";
 
-const MOST_FILLED_AHEAD = 150; // a menu of every word for every word would stall a very long post
-const parse = latestOnly("parse");
-
-let post = null;
-let parsed = null;
-let corrections = new Map();
+let waiting = recall("post") ?? { text: byId("text").value }; // what to open once there is a run
 let question = null;
+let explainedFor = null;
+let draggedFrom = null;
 
-const heads = () => [...corrections].map(([token, head]) => ({ token, head }));
-const nameOf = (number) => (number ? `${number}:${parsed.tokens[number - 1].form}` : "ROOT");
-const forms = (answer) => JSON.stringify(answer?.tokens.map((token) => token.form));
-
-function startOver() {
-  corrections = new Map();
-  closeWhy();
+export async function openInPost(from) {
+  waiting = from;
+  byId("correcting").open = true;
+  await showPane("post");
+  if (run) takeOverBox();
 }
 
-async function parseTyped() {
-  post = { text: byId("text").value, split: byId("split").checked };
-  startOver();
-  if (run) await parseAgain();
+function takeOverBox() {
+  byId("text").value = tree.text;
+  byId("split").checked = false;
+  remember("post", { text: tree.text });
 }
 
-async function parseAgain() {
-  const answer = await parse({ ...post, heads: [] });
-  if (!answer) return;
-  // Corrections outlast a new run, unless it splits the post into other words.
-  if (forms(answer) !== forms(parsed)) startOver();
-  show(corrections.size ? await parse({ ...post, heads: heads() }) : answer);
-  if (question) await explain(question.token, question.head);
+function refresh() {
+  byId("post-status").textContent = run ? "" : "The post will be parsed when the first run has finished.";
+  if (!run) return;
+  const from = waiting;
+  waiting = null;
+  return from ? openTree(from) : refreshTree();
 }
 
-function show(answer) {
-  if (!answer) return;
-  parsed = answer;
-  byId("parsed").hidden = !parsed.tokens.length;
-  byId("tree").innerHTML = parsed.svg; // built by the server as XML, with all text escaped
-  Object.assign(byId("tree-fault"), { hidden: !parsed.fault, textContent: parsed.fault });
-  byId("keep").disabled = Boolean(parsed.fault);
-  byId("kept").textContent = `to ${treebank.name}, for the next run to learn from`;
-  const words = parsed.tokens.map((token, at) => ({ ...token, number: at + 1 })).filter((token) => token.isWord);
-  const choices = [0, ...words.map((word) => word.number)];
-  const focused = document.activeElement.id;
-  byId("arcs").replaceChildren(...words.sort((a, b) => a.confidence - b.confidence).map((word) => arcRow(word, choices)));
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+const typed = () => ({ text: byId("text").value, split: byId("split").checked });
+
+function parseTyped() {
+  waiting = typed();
+  remember("post", waiting);
+  return refresh();
 }
 
-function arcRow(word, choices) {
-  const option = (head) => new Option(nameOf(head), head, false, head === word.head);
-  const menu = element("select", { id: `head-${word.number}`, ariaLabel: `Head of ${nameOf(word.number)}` });
-  const fill = () => menu.replaceChildren(...choices.filter((head) => head !== word.number).map(option));
-  if (choices.length <= MOST_FILLED_AHEAD) fill();
-  else menu.append(option(word.head));
-  menu.onfocus = () => menu.length === 1 && fill();
-  menu.onchange = () => correct(word.number, Number(menu.value));
-  const was = word.head === word.parsedHead ? "" : `was ${nameOf(word.parsedHead)}`;
-  return element(
-    "div",
-    {},
-    link(nameOf(word.number), () => explain(word.number, corrections.get(word.number))),
-    menu,
-    element("meter", { value: word.confidence }),
-    word.confidence.toFixed(2),
-    element("span", { className: "faint" }, was),
-  );
+function show() {
+  byId("parsed").hidden = !view.tokens.length;
+  byId("tree").innerHTML = view.svg;
+  showFault(view.fault ?? (view.refusal && `It cannot be saved: ${view.refusal}.`));
+  byId("keep").disabled = Boolean(view.fault ?? view.refusal);
+  byId("undo-correction").disabled = !canUndo();
+  byId("discard").disabled = !tree.isCorrected;
+  const { name } = status.treebank;
+  const savedState = tree.saved ? `Saved in ${name}. Retrain to learn from any change.` : `to ${name}`;
+  byId("kept").textContent = tree.isCorrected ? "Not saved yet. Your corrections are kept until you save or discard them." : savedState;
+  byId("whose").textContent = tree.isCorrected ? "Your corrections, not saved" : tree.saved ? "Your saved tree" : `Run ${view.run}`;
+  showWords(explain);
+  select(byId("tree"), Number(document.activeElement.closest("#arcs [data-token]")?.dataset.token));
+  if (question && explainedFor !== words()) closeWhy();
+  if (question) explain(question.token, question.head, true);
 }
 
-async function correct(token, head) {
-  corrections.set(token, head);
-  show(await parse({ ...post, heads: heads() }));
-  await explain(token, head);
+function showFault(text, ...actions) {
+  byId("tree-fault").hidden = !text;
+  byId("tree-fault").replaceChildren(text ?? "", ...actions);
 }
 
-function explain(token, head) {
-  question = { token, head };
+const words = () => tree.tokens.map((token) => token.form).join(" ");
+
+// Where she has overruled the parser, the question is why it did not choose as she did.
+function explain(token, askedHead, isQuiet = false) {
+  const { head, label, parsedHead, parsedLabel, isWord } = view.tokens[token - 1];
+  [question, explainedFor] = [{ token, head: askedHead }, words()];
   select(byId("tree"), token);
-  return showWhy(byId("post-why"), { ...post, ...question }, closeWhy);
+  if (!isQuiet) revealWord(token);
+  const isAboutLabel = run.hasLabels && isWord && askedHead === undefined && head === parsedHead && label !== parsedLabel;
+  const asked = { head: askedHead ?? (head === parsedHead ? null : head), label: label === parsedLabel ? null : label };
+  const whole = { text: tree.text, tokens: tree.tokens, token, ...asked, about: isAboutLabel ? "label" : "head" };
+  return showWhy(byId("post-why"), whole, { onClose: closeWhy, isQuiet });
 }
 
 function closeWhy() {
@@ -90,20 +87,69 @@ function closeWhy() {
   byId("post-why").replaceChildren();
 }
 
+async function save(replacesAny = false) {
+  try {
+    notifyAll(await saveTree(replacesAny));
+  } catch (error) {
+    showFault(`Not saved: ${error.message}. `, error.isConflict ? link("Replace that tree with this one", () => save(true)) : "");
+    byId("tree-fault").scrollIntoView({ block: "nearest" });
+  }
+}
+
+async function offerNext() {
+  if (!run) return refresh();
+  byId("post-status").textContent = `Looking for the least certain post in ${status.posts}…`;
+  const looking = ask("next", { skipped: recall("skipped") ?? [] });
+  const { post } = await looking.finally(() => (byId("post-status").textContent = ""));
+  if (!post) return notify(`Every post in ${status.posts} is saved or skipped.`);
+  await openInPost({ text: post.text });
+  byId("post-status").textContent = `Line ${post.line} of ${status.posts}. Its arcs score ${post.certainty.toFixed(2)} on average.`;
+}
+
+treeEvents.addEventListener("opened", () => {
+  closeWhy();
+  byId("tree").scrollTop = byId("arcs").scrollTop = 0;
+});
+treeEvents.addEventListener("changed", show);
+byId("tree").onmousedown = (event) => {
+  event.preventDefault(); // or it would select text
+  draggedFrom = tokenAt(event);
+};
+byId("tree").onmouseup = (event) => {
+  const [word, head] = [draggedFrom, event.target.closest(".word") && tokenAt(event)];
+  draggedFrom = null;
+  if (!word || !head || word === head || ![word, head].every((each) => view.tokens[each - 1].isWord)) return;
+  byId("correcting").open = true;
+  return changeToken(word, { head });
+};
 byId("tree").onclick = (event) => {
-  const token = clickedToken(event);
+  const token = tokenAt(event);
   if (!token) return;
-  if (event.shiftKey && question && token !== question.token) explain(question.token, token);
-  else explain(token, corrections.get(token));
+  return event.shiftKey && question && token !== question.token ? explain(question.token, token) : explain(token);
 };
-byId("tree").onmousedown = (event) => event.shiftKey && event.preventDefault(); // or it would select text
-byId("post-form").onsubmit = (event) => (event.preventDefault(), parseTyped());
+byId("arcs").addEventListener("focusin", (event) => {
+  select(byId("tree"), tokenAt(event));
+  if (tokenAt(event)) reveal(byId("tree"), tokenAt(event));
+});
+byId("correcting").onkeydown = (event) => {
+  const button = byId({ enter: "keep", z: "undo-correction" }[shortcut(event)]);
+  if (button) event.preventDefault(), button.click();
+};
+submitOnEnter(byId("text"), parseTyped);
+onTyped(byId("text"), () => remember("post", typed()));
 byId("split").onchange = parseTyped;
-byId("download-svg").onclick = () => download("tree.svg", new Blob([parsed.svg], { type: "image/svg+xml" }));
-byId("keep").onclick = async () => {
-  const { notices } = await ask("keep", { ...post, heads: heads(), run: parsed.run });
-  notices.forEach(notify);
-  await watch();
-  byId("kept").textContent = `Saved. Trees in ${treebank.name}: ${treebank.trees}. Retrain to learn from them.`;
+byId("by-certainty").onchange = () => showWords(explain);
+byId("keep").onclick = () => save();
+byId("undo-correction").onclick = undoCorrection;
+byId("discard").onclick = discardCorrections;
+byId("download-svg").onclick = () => download("tree.svg", new Blob([view.svg], { type: "image/svg+xml" }));
+byId("next-post").onclick = offerNext;
+byId("skip-post").onclick = () => {
+  if (tree) remember("skipped", [...(recall("skipped") ?? []), tree.text]);
+  return offerNext();
 };
-runs.addEventListener("finished", () => (post ? parseAgain() : parseTyped()));
+
+byId("queue").hidden = !status.posts;
+byId("text").value = waiting.text;
+byId("split").checked = Boolean(waiting.split);
+addPane("post", refresh);

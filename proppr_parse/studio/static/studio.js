@@ -1,24 +1,26 @@
-// Starts the page.
+// Starts the page, with the panes that suit its kind of rules.
 
-import { byId, notify } from "./dom.js";
-import { loadFiles } from "./editor.js";
-import { showErrors } from "./errors.js";
-import "./post.js";
-import { watch } from "./training.js";
+import { notify } from "./dom.js";
+import { loadFiles } from "./files.js";
+import { showPane } from "./panes.js";
+import "./runs.js";
+import { status, watch } from "./training.js";
+import { loadUnsaved } from "./unsaved.js";
 
-const tabs = document.querySelectorAll("[data-pane]");
-for (const chosen of tabs) {
-  chosen.onclick = () => {
-    for (const tab of tabs) {
-      tab.setAttribute("aria-current", tab === chosen);
-      byId(tab.dataset.pane).hidden = tab !== chosen;
-    }
-    return showErrors();
-  };
+// The first of each is open at the start.
+const PANES = { parser: ["post", "errors", "treebank"] };
+
+async function start() {
+  await loadUnsaved();
+  await loadFiles();
+  await watch();
+  for (const part of document.querySelectorAll(`[data-for]:not([data-for=${status.kind}])`)) part.remove();
+  await Promise.all(PANES[status.kind].map((name) => import(`./${name}.js`)));
+  await showPane(PANES[status.kind][0]);
 }
 
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   notify(event.reason.message);
 });
-loadFiles().then(watch);
+start();

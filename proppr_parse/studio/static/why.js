@@ -1,42 +1,34 @@
-// The explanation of one arc, shown under its tree. Files and lines in it lead into the editor.
+// An explanation, shown under what it explains. Files and lines in it lead into the editor.
 
 import { element, link } from "./dom.js";
-import { goTo } from "./editor.js";
+import { goToTrained } from "./editor.js";
 import { latestOnly } from "./server.js";
 import { run } from "./training.js";
 
+const ROOM_FOR_HEADLINE = 140;
 const explain = latestOnly("explain");
 
-export function select(picture, token) {
-  for (const part of picture.querySelectorAll("[data-token]")) {
-    part.classList.toggle("selected", Number(part.dataset.token) === token);
-  }
-  const word = picture.querySelector(".word.selected")?.getBoundingClientRect();
-  const view = picture.getBoundingClientRect();
-  if (word && (word.left < view.left || word.right > view.right)) {
-    picture.scrollLeft += word.left - view.left - view.width / 2;
-  }
-}
-
-export function clickedToken(event) {
-  const part = event.target.closest("[data-token]");
-  return part ? Number(part.dataset.token) : null;
-}
-
-export async function showWhy(holder, question, onClose = () => {}) {
-  const answer = await explain(question);
+// `question` has the post and the token, `about` (head, label or draft), and any head or label to ask "why not" of.
+export async function showWhy(holder, question, { onClose, isQuiet } = {}) {
+  const { about = "head", head, label, ...post } = question;
+  const asked = about === "label" ? { label: label ?? true } : { head, draft: about === "draft" };
+  const answer = await explain({ ...post, ...asked });
   if (!answer) return;
-  const otherPass = { ...question, draft: !question.draft };
-  const actions = element("p");
-  if (run.hasDraft) {
-    actions.append(link(question.draft ? "Explain the final pass" : "Explain the draft", () => showWhy(holder, otherPass, onClose)));
-  }
-  actions.append(link("Close", () => (holder.replaceChildren(), onClose())));
-  const box = element("div", { className: "why", innerHTML: answer.html }); // escaped by the server's template
-  box.prepend(actions);
+  const others = [["head", true], ["label", run.hasLabels], ["draft", run.hasDraft]].filter(([other, has]) => has && other !== about);
+  const links = others.map(([other]) => link(`Explain the ${other}`, () => showWhy(holder, { ...question, about: other }, { onClose })));
+  showExplanation(holder, answer.html, links, { onClose, isQuiet });
+}
+
+// `html` is escaped by the server's template. Unless `isQuiet`, the page scrolls until its headline can be seen.
+export function showExplanation(holder, html, links, { onClose, isQuiet } = {}) {
+  const box = element("div", { className: "why", innerHTML: html });
+  box.prepend(element("p", {}, ...links, link("Close", () => (holder.replaceChildren(), onClose?.()))));
   box.onclick = (event) => {
     const place = event.target.closest("[data-file]");
-    if (place) goTo(place.dataset.file, Number(place.dataset.line));
+    return place && goToTrained(place.dataset.file, Number(place.dataset.line));
   };
   holder.replaceChildren(box);
+  if (!isQuiet && box.getBoundingClientRect().top > innerHeight - ROOM_FOR_HEADLINE) {
+    box.firstChild.scrollIntoView({ block: "center" });
+  }
 }
