@@ -114,7 +114,8 @@ def fit_model(
             f"Trees with several roots: {several:,}. The model will give one, unless `roots: many` is set"
         )
     trainer = _Trainer(program, settings, treebank, lexicons, jobs, watcher, silver)
-    learned = {query: trainer.learn(query) for query in trainer.queries}
+    with trainer.passes.prover.explaining_memory():
+        learned = {query: trainer.learn(query) for query in trainer.queries}
     record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
     record["treebank"] = {"trees": trees, "tokens": words}
     if silver:
