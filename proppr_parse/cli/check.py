@@ -60,7 +60,8 @@ def check(
 ) -> None:
     """Find the faults and likely mistakes in a rule file and, given trees, what it can prove."""
     from proppr_parse.logic.waivers import require_warning_names, unwaived
-    from proppr_parse.parser.checking import check_parser_rules, find_rules, is_parser_program
+    from proppr_parse.opinions.predicates import is_opinion_program, load_checked, opinion_warnings
+    from proppr_parse.parser.checking import check_parser_rules, find_rules, is_parser_program, load_rules
     from proppr_parse.parser.settings import load_settings
     from proppr_parse.parser.warnings import hidden_kinds, parser_warnings
 
@@ -71,7 +72,10 @@ def check(
         raise InputError("trees and settings are for a parser's rules, and --queries for other programs")
     for_parser = queries is None and bool(on_trees or config or other or is_parser_program(rules))
     try:
-        if not for_parser:
+        if not on_trees and queries is None and is_opinion_program(load_rules(rules, encoding)):
+            program, _ = load_checked(rules, encoding)
+            found = _Findings(program, list(opinion_warnings(program)))
+        elif not for_parser:
             found = _check_engine_program(rules, facts or [], queries, encoding)
         elif on_trees:
             from proppr_parse.measure.experiment import Experiment

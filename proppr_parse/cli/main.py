@@ -26,6 +26,7 @@ from proppr_parse.cli import (
     features,
     gfl,
     lexicon,
+    opinions,
     parse,
     query,
     sentiment,
@@ -58,6 +59,7 @@ app.command()(explain.explain)
 app.command()(studio.studio)
 app.add_typer(data.app, name="data")
 app.add_typer(engine.app, name="engine")
+app.add_typer(opinions.app, name="opinions")
 app.add_typer(sentiment.app, name="sentiment")
 
 
