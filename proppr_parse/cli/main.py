@@ -74,8 +74,15 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
+    predicates: Annotated[
+        list[str] | None, typer.Option(metavar="FILE.py", help="Run this file first, to register predicates.")
+    ] = None,
 ) -> None:
     """A dependency parser for Chinese Weibo text that you program with rules."""
+    for path in predicates or ():
+        from proppr_parse.parser.registry import run_file
+
+        run_file(path)
 
 
 class _Notices(logging.Handler):
