@@ -27,6 +27,9 @@ def main() -> None:
     parser.add_argument("--limit", type=int, default=300, help="how many of the queries to ask")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--java", type=Path, help="a Java ProPPR checkout, built into bin/")
+    parser.add_argument(
+        "--solutions", type=Path, help="dpr's answers from an earlier run, in place of --java"
+    )
     parser.add_argument("--python2", default="python2", help="the interpreter for Java's rule compiler")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -53,18 +56,19 @@ def compare(options: argparse.Namespace, scratch: Path) -> None:
     results = Engine(options.program, options.facts).answer(queries)
     cut, failed = sum(bool(each.cut) for each in results), sum(bool(each.error) for each in results)
     print(f"{sum(len(each.answers) for each in results)} answers; {cut} queries cut, {failed} failed")
-    if not options.java:
-        return
-    java = JavaProppr(options.java, options.python2, scratch)
-    asked = options.program, options.facts, queries, theirs
-    jobs = {prover: partial(java.answer, *asked, prover, Walk.epsilon) for prover in ("idpr", "dpr")}
-    java_seconds = min(timed(f"Java, {prover}", job, 1) for prover, job in jobs.items())
-    found = {(number, answer.goal) for number, each in enumerate(results, 1) for answer in each.answers}
-    wanted = {
-        (query.number, goal.removesuffix(".")) for query in read_solutions(theirs) for goal in query.goals
-    }
-    print(f"{java_seconds / seconds:.1f} times as fast as Java's faster prover")
-    print(f"{len(wanted - found)} of dpr's {len(wanted)} answers are missing")
+    if options.java:
+        java = JavaProppr(options.java, options.python2, scratch)
+        asked = options.program, options.facts, queries, theirs
+        jobs = {prover: partial(java.answer, *asked, prover, Walk.epsilon) for prover in ("idpr", "dpr")}
+        java_seconds = min(timed(f"Java, {prover}", job, 1) for prover, job in jobs.items())
+        print(f"{java_seconds / seconds:.1f} times as fast as Java's faster prover")
+    if options.java or options.solutions:
+        found = {
+            (number, f"{answer.goal}.") for number, each in enumerate(results, 1) for answer in each.answers
+        }
+        solved = read_solutions(theirs if options.java else options.solutions)
+        wanted = {(query.number, goal) for query in solved for goal in query.goals}
+        print(f"{len(wanted - found)} of dpr's {len(wanted)} answers are missing")
 
 
 if __name__ == "__main__":

@@ -121,6 +121,9 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("memory ran out", file=sys.stderr)
+        sys.exit(2)
     except OSError as error:
         if error.filename is None and error.errno in (errno.EPIPE, *DISK_FULL):
             discard_pending_output()
