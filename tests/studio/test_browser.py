@@ -206,6 +206,14 @@ def test_a_click_explains_a_head_or_label_and_finds_the_rule_after_lines_are_add
     page.fill("#word", "没有这个词")
     expect(page.locator("#sentences")).to_have_text("No dev arc is like that.")
 
+    click(page, "Query")
+    page.fill("#goals", "dep(S, V, nsubj")
+    page.press("#goals", "Enter")
+    expect(page.locator("#matches .note")).to_contain_text("end too soon")
+    page.fill("#goals", "dep(S, V, nsubj)")
+    page.press("#goals", "Enter")
+    expect(page.locator("#matches .sentence").first.locator(".word.marked")).to_have_count(2)
+
 
 def test_words_tags_heads_and_labels_are_corrected_saved_listed_and_deleted(page, folder):
     parse_words(page, "西 瓜 很甜")
