@@ -227,3 +227,9 @@ def test_a_query_runs_over_the_gold_dev_trees_or_their_parses(start, few_labelle
     listed = [[match["values"][0][1] for match in entry["matches"]] for entry in found["sentences"]]
     assert sorted(listed) == sorted(filter(None, subjects))
     assert "nsbj" in studio.post("query", goals="dep(S, _, nsbj)", page=0).json["notices"][0]
+
+
+def test_a_rule_about_a_token_that_is_set_aside_gets_a_warning(opened):
+    file = opened.files()["main.ppr"]
+    edit = file | {"text": file["text"] + "forbid(D, H) :- between(D, H, T), haskind(T, repost).\n"}
+    assert "[hidden-token]" in opened.post("check", files=[edit]).json["faults"][0]["cause"]
