@@ -1,0 +1,11 @@
+# Settings for ud.ppr, on top of settings.yaml. docs/neural.md describes those of the scorer.
+treebank: ud
+tags: upos
+projective: yes
+# The scorer and the word cuts are those of the shipped model, unless --encoder trains new ones.
+scorer: ud
+encoder_layers: 9
+squash: exp
+epochs: 3
+rate: 0.05
+damping: 4
