@@ -17,9 +17,9 @@ from proppr_parse.encoders.device import has_bfloat16, seeded
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.neural.objective import UNKNOWN, JointNetwork
 from proppr_parse.neural.scorer import tags_of
+from proppr_parse.parser.examples import gold_label
 from proppr_parse.parser.scorer import Corpus, Reading, Report
 from proppr_parse.parser.settings import Settings
-from proppr_parse.parser.training import gold_label
 from proppr_parse.parser.training_data import hold_out
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.trees.batching import in_batches

@@ -4,11 +4,9 @@ import { element } from "./dom.js";
 
 export function treePicture(svg, marked = []) {
   const picture = element("div", { className: "picture", innerHTML: svg });
-  mark(picture, marked);
+  flag(picture, "marked", marked);
   return picture;
 }
-
-export const mark = (picture, tokens) => flag(picture, "marked", tokens);
 
 export const select = (picture, token) => flag(picture, "selected", [token]);
 
