@@ -20,10 +20,17 @@ from post_like import post_like
 import proppr_parse
 from proppr_parse.conventions import train_and_dev
 from proppr_parse.corpus.datasets import installed_split
+from proppr_parse.corpus.inputs import read_inputs
+from proppr_parse.parser.model import load_model
+from proppr_parse.parser.silver_trees import SilverFiles
+from proppr_parse.parser.teaching import in_chunks
 from proppr_parse.parser.training_data import hold_out
 from proppr_parse.parser.ud_trees import missing_treebanks, ud_trees
 from proppr_parse.support import resources
 from proppr_parse.support.files import atomic_output
+from proppr_parse.text.analyzer import Analyzer
+from proppr_parse.text.discovery import discover_words
+from proppr_parse.text.teaching import AnalyzerTeaching
 from proppr_parse.trees.sentence import Sentence
 
 LARGEST_BYTES = {"weibo": 12_000_000, "ud": 20_000_000}
@@ -57,12 +64,40 @@ class Build:
 
         return self.step(f"{name}.model", train)
 
+    def with_analyzer(self, name: str, path: Path, change: Callable[[Analyzer], Analyzer]) -> Path:
+        def save(changed: Path) -> None:
+            model = load_model(path)
+            replace(model, analyzer=change(model.analyzer)).save(changed)
+
+        return self.step(f"{name}.model", save)
+
+    def add_new_words(self, analyzer: Analyzer) -> Analyzer:
+        """Those that the posts have and the dictionary lacks."""
+
+        def find(path: Path) -> None:
+            words = discover_words(post.text or "" for post in read_inputs(self.posts))
+            path.write_text("".join(f"{each.word}\n" for each in words), "utf-8")
+
+        return analyzer.with_new_words(self.step("words.txt", find))
+
     def silver(self, teacher: Path) -> Path:
-        command = [sys.executable, "-m", "proppr_parse", "parse", *self.posts, "-m", teacher]
-        jobs = ["--jobs", str(self.jobs)] if self.jobs else []
-        return self.step(
-            "silver.conllu.gz", lambda path: subprocess.run([*command, *jobs, "-o", path], check=True)
-        )
+        """A folder of shards, which `parse` resumes by itself."""
+        folder = self.folder / f"{self.name}-silver"
+        command = [
+            sys.executable,
+            "-m",
+            "proppr_parse",
+            "parse",
+            *self.posts,
+            "-m",
+            teacher,
+            "-o",
+            f"{folder}/",
+        ]
+        subprocess.run(command + ["--jobs", str(self.jobs)] * bool(self.jobs), check=True)
+        if self.last_step == "silver":
+            sys.exit()
+        return folder
 
 
 def weibo_model(build: Build) -> Path:
@@ -81,13 +116,23 @@ def ud_model(build: Build) -> Path:
     dev = build.trees("dev", dev_trees)
     train, variants = _with_variants(build, "teacher", gold)
     teacher = build.trained("teacher", "ud.ppr", train, dev, silver=[variants], encoder=build.encoder)
-    silver = build.silver(teacher)
+    silver = build.silver(build.with_analyzer("teacher-words", teacher, build.add_new_words))
 
     # The rules must learn from trees that the scorer has not seen.
     seen, unseen = hold_out(gold)
     train, variants = _with_variants(build, "scorer", seen)
     learning = {"encoder": "bilstm", "encoder_epochs": 12}
     scorer = build.trained("scorer", "ud.ppr", train, dev, silver=[silver, *[variants] * 2], **learning)
+
+    def learn_cuts(analyzer: Analyzer) -> Analyzer:
+        """Again, and from no variants: the model is to cut words in one way."""
+        teaching = AnalyzerTeaching(analyzer, tagging=False)
+        for chunk in in_chunks(SilverFiles.find([silver]).trees(analyzer, "upos", dev_trees)):
+            teaching.learn(chunk)
+        analyzer.tag(gold)
+        return build.add_new_words(teaching.finish(gold, guess=False)[0])
+
+    scorer = build.with_analyzer("cuts", scorer, learn_cuts)
     return build.trained("student", "ud.ppr", build.trees("rules", unseen), dev, scorer=scorer)
 
 

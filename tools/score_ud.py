@@ -77,7 +77,7 @@ def validate(parser: Parser, posts: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trees.conllu")
         path.write_text("".join(tree.to_conllu() for tree in trees), "utf-8")
-        command = [sys.executable, "-c", "import sys, udtools.cli; sys.exit(udtools.cli.main())"]
+        command = [sys.executable, "-m", "udtools.cli"]
         command += ["--lang", "zh", "--level", "3", "--max-err", "0", path]
         run = subprocess.run(command, capture_output=True, encoding="utf-8")
     faults = set(re.findall(r"Sent (\S+?)[ \]].*?\[L(\d) (?!WARNING)\w+ ([\w-]+)\]", run.stdout + run.stderr))
