@@ -52,9 +52,13 @@ def test_a_tuned_parser_parses_raw_posts(treebank, quick):
 
 @pytest.mark.parametrize("arch", ["dep", "kuma"])
 @pytest.mark.parametrize("pretrained", [False, True])
-def test_a_classifier_from_the_gpu_predicts_alike_on_the_processor(arch, pretrained, encoder, tmp_path, hide_gpu):
+def test_a_classifier_from_the_gpu_predicts_alike_on_the_processor(
+    arch, pretrained, encoder, tmp_path, hide_gpu
+):
     items = [{"text": "屏幕很细腻，电池不耐用", "aspect": aspect} for aspect in ("屏幕", "电池")]
-    settings = {"arch": arch, "epochs": 2, "width": 16, "heads": 2} | ({"encoder": str(encoder)} if pretrained else {})
+    settings = {"arch": arch, "epochs": 2, "width": 16, "heads": 2} | (
+        {"encoder": str(encoder)} if pretrained else {}
+    )
     on_gpu = sentiment.train("starter", output=tmp_path / "m.sentiment", **settings).predict(items)
     wanted = [each.probabilities for each in on_gpu]
     hide_gpu()
