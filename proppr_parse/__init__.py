@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -12,12 +13,23 @@ from proppr_parse.support.errors import InputError
 
 if TYPE_CHECKING:
     from proppr_parse.parser.pipeline import Parser
+    from proppr_parse.parser.registry import sentence_predicate, word_predicate
+    from proppr_parse.query.api import search
     from proppr_parse.support.files import FilePath
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "load", "train"]
+__all__ = ["InputError", "load", "search", "sentence_predicate", "train", "word_predicate"]
 
 sys.meta_path.insert(0, aliases.Finder())
+
+_HOMES = {"search": "query.api", "sentence_predicate": "parser.registry", "word_predicate": "parser.registry"}
+
+
+def __getattr__(name: str) -> object:
+    """These names are imported on first use, which keeps `import proppr_parse` quick."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def load(path: FilePath | None = None, *, user_dict: FilePath | Iterable[str] | None = None) -> Parser:

@@ -11,17 +11,41 @@ from __future__ import annotations
 
 import argparse
 import logging
+import sys
 import time
 from functools import partial
 from pathlib import Path
 
 from opinions import networks
 
+from proppr_parse.support import resources
+
+LARGEST_BYTES = 8_000_000
+OTHER_SOURCES = {
+    "google-bert/bert-base-chinese": "Devlin, Chang, Lee and Toutanova 2019; the teacher. Terms: Apache-2.0",
+    "ntusd": "Ku and Chen 2007; words put into the sentences that the teacher labelled. Terms: MIT",
+    "raw posts": "Song, Tu, Yang, Liu and Sun 2018; the SMP 2020 organisers; C-STANCE's authors; dengxiuqi. "
+    "Terms: No licence is stated. Treat it as for research only.",
+}
 STEPS = {
     "both": networks.teach_both,
     "held-out": networks.teach_held_out,
     **{name: partial(networks.teach_one, name=name) for name in networks.PUBLIC},
 }
+
+
+def build_model(work: Path) -> None:
+    from proppr_parse.opinions.model_file import SHIPPED
+    from proppr_parse.opinions.training import load_data, train_rules
+
+    network = networks.stored_network(work / "both.npz")
+    data = load_data([*networks.PUBLIC, "starter"], networks.PUBLIC, network=network)
+    data.about["data"] |= OTHER_SOURCES
+    extractor = train_rules(resources.RULES / "opinions.ppr", data)
+    if (size := len(extractor.model.content)) > LARGEST_BYTES:
+        sys.exit(f"The model has {size:,} bytes, which is too many to ship")
+    extractor.save(SHIPPED)
+    print(f"{SHIPPED}: {size:,} bytes, threshold {extractor.threshold}, dev {extractor.model.about['dev']}")
 
 
 def main() -> None:
@@ -42,6 +66,8 @@ def main() -> None:
             if args.posts is None:
                 options.error(f"the step {step} needs --posts")
             STEPS[step](recipe)
+    if "model" in args.steps:
+        build_model(args.work)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from proppr_parse.corpus.outputs import ROW_FORMATS, Row, json_lines, with_field
 from proppr_parse.corpus.posts import Reading
 from proppr_parse.corpus.records import Record, Reject
 from proppr_parse.corpus.sources import Source
-from proppr_parse.parser import batches, notices
+from proppr_parse.parser import batches, notices, registry
 from proppr_parse.support.checks import require_choice
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.tally import Tally
@@ -24,6 +24,7 @@ from proppr_parse.trees.batching import size_of
 from proppr_parse.trees.sentence import Sentence, Token
 
 if TYPE_CHECKING:
+    from proppr_parse.parser.constraint_files import ConstraintRules
     from proppr_parse.parser.pipeline import Parser
 
 FORMATS = ("conllu", "conllx", *ROW_FORMATS)
@@ -38,6 +39,14 @@ class PostJob:
     model: CarriedFile
     reading: Reading
     format: str
+
+    def __getstate__(self) -> tuple[dict[str, object], bytes]:
+        """The user's Python predicates travel to the workers with the job."""
+        return vars(self), registry.packed()
+
+    def __setstate__(self, state: tuple[dict[str, object], bytes]) -> None:
+        vars(self).update(state[0])
+        registry.unpack(state[1])
 
     @property
     def suffix(self) -> str:
@@ -84,6 +93,7 @@ class ParseJob(PostJob):
     top_heads: int = 0
     html: bool = False
     keep: tuple[str, ...] = ()
+    constraints: ConstraintRules | None = None
 
     def __post_init__(self) -> None:
         require_choice("--format", self.format, FORMATS)
@@ -99,6 +109,7 @@ class ParseJob(PostJob):
         options["user_dict"] = self.user_dict.sha256 if self.user_dict else None
         # None where not given, as in a manifest from before these options.
         options |= {"html": self.html or None, "keep": ",".join(self.keep) or None}
+        options["constraints"] = self.constraints and self.constraints.digest
         return Identity("parse", self.model.sha256, options)
 
     @property
@@ -110,6 +121,8 @@ class ParseJob(PostJob):
         if self.user_dict:
             with self.user_dict.on_disk() as path:
                 parser = parser.with_user_words(path)
+        if self.constraints:
+            parser = parser.with_constraints(self.constraints)
         return partial(by_post, partial(self._parse, parser))
 
     def _parse(self, parser: Parser, posts: list[Sentence]) -> Outcome:

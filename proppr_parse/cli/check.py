@@ -60,9 +60,12 @@ def check(
 ) -> None:
     """Find the faults and likely mistakes in a rule file and, given trees, what it can prove."""
     from proppr_parse.logic.waivers import require_warning_names, unwaived
-    from proppr_parse.parser.checking import check_parser_rules, find_rules, is_parser_program
+    from proppr_parse.opinions.predicates import is_opinion_program, load_checked, opinion_warnings
+    from proppr_parse.parser.checking import check_parser_rules, find_rules, is_parser_program, load_rules
+    from proppr_parse.parser.constraint_files import are_constraints, load_constraints
     from proppr_parse.parser.settings import load_settings
     from proppr_parse.parser.warnings import hidden_kinds, parser_warnings
+    from proppr_parse.query.checking import is_search_program, search_warnings
 
     allowed = [name.strip() for names in allow or () for name in names.split(",")]
     require_warning_names(allowed)
@@ -71,7 +74,16 @@ def check(
         raise InputError("trees and settings are for a parser's rules, and --queries for other programs")
     for_parser = queries is None and bool(on_trees or config or other or is_parser_program(rules))
     try:
-        if not for_parser:
+        written = None if on_trees or queries is not None else load_rules(rules, encoding)
+        if written and is_opinion_program(written):
+            program, _ = load_checked(rules, encoding)
+            found = _Findings(program, list(opinion_warnings(program)))
+        elif written and not facts and are_constraints(written):
+            program = load_constraints(rules, encoding).program
+            found = _Findings(written, list(parser_warnings(program)))
+        elif written and not facts and is_search_program(written):
+            found = _Findings(written, search_warnings(written, find_rules(rules)))
+        elif not for_parser:
             found = _check_engine_program(rules, facts or [], queries, encoding)
         elif on_trees:
             from proppr_parse.measure.experiment import Experiment

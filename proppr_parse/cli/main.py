@@ -26,6 +26,7 @@ from proppr_parse.cli import (
     features,
     gfl,
     lexicon,
+    opinions,
     parse,
     query,
     sentiment,
@@ -58,6 +59,7 @@ app.command()(explain.explain)
 app.command()(studio.studio)
 app.add_typer(data.app, name="data")
 app.add_typer(engine.app, name="engine")
+app.add_typer(opinions.app, name="opinions")
 app.add_typer(sentiment.app, name="sentiment")
 
 
@@ -72,8 +74,15 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
+    predicates: Annotated[
+        list[str] | None, typer.Option(metavar="FILE.py", help="Run this file first, to register predicates.")
+    ] = None,
 ) -> None:
     """A dependency parser for Chinese Weibo text that you program with rules."""
+    for path in predicates or ():
+        from proppr_parse.parser.registry import run_file
+
+        run_file(path)
 
 
 class _Notices(logging.Handler):
@@ -111,6 +120,9 @@ def main() -> None:
                 sys.stdout.flush()
     except InputError as error:
         print(error, file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print("memory ran out", file=sys.stderr)
         sys.exit(2)
     except OSError as error:
         if error.filename is None and error.errno in (errno.EPIPE, *DISK_FULL):

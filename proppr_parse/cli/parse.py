@@ -24,6 +24,7 @@ from proppr_parse.cli.batch_options import (
     run_batch,
 )
 from proppr_parse.support import resources
+from proppr_parse.support.files import refusing_to_read
 
 
 def parse(
@@ -59,12 +60,21 @@ def parse(
     shard_size: ShardSize = SHARD_SIZE,
     keep: Keep = None,
     html: Html = False,
+    constraints: Annotated[
+        str | None, typer.Option(metavar="RULES", help="Rules to obey without retraining, such as forbid.")
+    ] = None,
 ) -> None:
     """Parse posts, words or tagged sentences into dependency trees."""
     from proppr_parse.batch.carried import CarriedFile
     from proppr_parse.batch.parsing import FORMATS, ParseJob
     from proppr_parse.corpus import outputs
 
+    rules = None
+    if constraints is not None:
+        from proppr_parse.parser.constraint_files import load_constraints
+
+        with refusing_to_read(output):
+            rules = load_constraints(constraints)
     asked = reading(kind, encoding, text_field, id_field, html, keep)
     job = ParseJob(
         CarriedFile.read(str(resources.find_model(model)), "model"),
@@ -80,6 +90,7 @@ def parse(
         top_heads=top_heads,
         html=html,
         keep=asked.keep,
+        constraints=rules,
     )
     run_batch(
         job,

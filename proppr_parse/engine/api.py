@@ -131,17 +131,19 @@ class Engine:
         memory_mb: float = DEFAULT_MEMORY_MB,
     ) -> Params:
         """Learn weights. Graphs beyond `memory_mb` are streamed from a temporary file."""
-        prover, graphs = self._prover(), GraphStore(self._facts.symbols, memory_mb)
+        prover = self._prover()
         start, wrong_labels = self._weights_under(training_function(squash, initial), initial), 0
-        with self._runner(prover, self._weights(None) if initial is None else start) as runner:
-            for batch in self._batches(examples, prover, labelled=True):
-                wrong_labels += int((batch.label_sign < 0).sum())
-                for grounding in runner.ground(batch):
-                    graphs.add(grounding)
-        if not graphs.kind_counts[1:].any():
-            cause = "the rules prove no answer that is labelled + or -, so there is nothing to learn from"
-            raise InputError(cause, name_of(examples))
-        weights = train(graphs, start, self._walk.alpha, learning or Learning(), wrong_labels, self._jobs)
+        with prover.explaining_memory():
+            graphs = GraphStore(self._facts.symbols, memory_mb)
+            with self._runner(prover, self._weights(None) if initial is None else start) as runner:
+                for batch in self._batches(examples, prover, labelled=True):
+                    wrong_labels += int((batch.label_sign < 0).sum())
+                    for grounding in runner.ground(batch):
+                        graphs.add(grounding)
+            if not graphs.kind_counts[1:].any():
+                cause = "the rules prove no answer that is labelled + or -, so there is nothing to learn from"
+                raise InputError(cause, name_of(examples))
+            weights = train(graphs, start, self._walk.alpha, learning or Learning(), wrong_labels, self._jobs)
         self._last_params = printed(weights, self._speller), weights
         return self._last_params[0]
 

@@ -64,7 +64,8 @@ def loss_and_gradient(
     _weigh(graph, objective, restart, work)
     visits = _forward(graph, inner, cyclic, stay, work)
     reached, adjoint = work.residual[inner:], work.adjoint[inner:]
-    if objective.loss == NORMALIZED:
+    # Scores that are scaled to sum to 1 cannot all fall, as they must if no answer is right.
+    if objective.loss == NORMALIZED and _has_right_answer(graph.signs):
         loss, by_visit = _normalized_loss(graph.signs, reached, objective.rival_boost, adjoint), 0.0
     else:
         # Restart edges of no strength return nothing, which leaves only the teleport to start walks.
@@ -74,6 +75,14 @@ def loss_and_gradient(
     _pull_labels(graph, inner, objective.alpha, by_visit, work)
     _pull_features(graph, objective, restart, work, gradient)
     return loss
+
+
+@inline
+def _has_right_answer(signs: np.ndarray) -> bool:
+    right = 0
+    for sign in signs:
+        right += sign > 0
+    return right > 0
 
 
 @inline

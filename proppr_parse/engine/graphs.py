@@ -19,6 +19,7 @@ from proppr_parse.support.jit import int64, kernel
 
 # Features are numbered in runs of this many from one lane, so that no two lanes share a cache line.
 _RUN = 16
+_FIRST_WORDS = 2**26
 NO_LABEL, ONLY_WRONG, HAS_RIGHT = range(3)
 
 
@@ -40,7 +41,9 @@ class GraphStore:
         self.queries = 0
         self.kind_counts = np.zeros(3, np.int64)
         self.largest = np.zeros(record.HEADER, np.int32)
-        self._words = np.empty(int(memory_mb * 2**18), np.int32)  # takes memory only as it is filled
+        # It takes memory only as it is filled, but a limit on address space counts all of it.
+        self._most_words = int(memory_mb * 2**18)
+        self._words = np.empty(min(self._most_words, _FIRST_WORDS), np.int32)
         self._used = 0
         self._starts: list[np.ndarray] = []
         self._kinds: list[np.ndarray] = []
@@ -87,7 +90,9 @@ class GraphStore:
         self.kind_counts += np.bincount(kinds, minlength=3)
         while len(kinds):
             fitting = int(np.searchsorted(bounds, bounds[0] + len(self._words) - self._used, "right")) - 1
-            if not fitting and self._used:
+            if not fitting and len(self._words) < self._most_words:
+                self._words = _enlarged(self._words[: self._used], self._most_words)
+            elif not fitting and self._used:
                 self._spill()
             elif not fitting:
                 self._words = np.empty(bounds[1] - bounds[0], np.int32)

@@ -25,6 +25,7 @@ class Learner:
     """`start` gives the edge function and the first weights; features that it lacks begin at `initial`.
 
     Restart and solution loops keep the weight that `start` gives them, or 1. So do `fixed` features.
+    The normalized loss passes over examples that prove only wrong answers, unless `keep_wrong_only`.
     """
 
     def __init__(
@@ -36,12 +37,13 @@ class Learner:
         *,
         initial: float | None = None,
         fixed: Iterable[FeatureName] = (),
+        keep_wrong_only: bool = False,
         jobs: int | None = 1,
     ) -> None:
         self.graphs, self.learning, self.epoch = graphs, learning, 0
         self._threads = int(min(thread_count(jobs), learning.batch))
         self._random = np.random.default_rng(learning.seed)
-        self._least_kind = HAS_RIGHT if learning.loss == "normalized" else ONLY_WRONG
+        self._least_kind = ONLY_WRONG if keep_wrong_only or learning.loss == "posneg" else HAS_RIGHT
         self.examples = int(graphs.kind_counts[self._least_kind :].sum())
         if not self.examples:
             raise TrainingError(

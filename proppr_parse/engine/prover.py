@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -20,7 +22,7 @@ from proppr_parse.engine.weights import Weights, encode_names, name_keys
 from proppr_parse.logic.checker import check_program, unknown_predicate
 from proppr_parse.logic.compiler import Compiler, Pattern
 from proppr_parse.logic.relations import Relations, Stored
-from proppr_parse.logic.syntax import Program, Signature
+from proppr_parse.logic.syntax import Atom, Program, Signature
 from proppr_parse.logic.values import FIRST_ITEM, MISSING
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.threads import ordered_map, thread_count
@@ -29,6 +31,7 @@ Result = TypeVar("Result")
 
 _SHAPES_COMPILED_AHEAD = 4
 _SEARCH_PER_EDGE = 100
+_FEATURES_PER_SAMPLE = 1009
 
 
 class Problem(NamedTuple):
@@ -106,6 +109,7 @@ class Prover:
         self.name_width = 2 + max([3, *sources, *(len(template.args) for template in program.templates())])
         self._max_search = _SEARCH_PER_EDGE * max(int(self.walk.max_edges), 10_000)
         self._lock = threading.Lock()
+        self._features_made: Counter[tuple[int, int]] = Counter()  # roughly, by arity and functor
         self._idle_buffers: list[Buffers] = []
         self._stored_databases: dict[int, at.Database] = {}
         self._code, self._code_is_stale = self._assemble(), False
@@ -182,6 +186,7 @@ class Prover:
 
         def collect(first: int, ends: np.ndarray, results: at.Results, problems: list[Problem]) -> Grounding:
             words, names = ends[-1, at.WORDS_END], ends[-1, at.NAMES_END]
+            self._tally_features(results.names[:names])
             arrays = results.words[:words].copy(), results.keys[:names].copy(), results.names[:names].copy()
             return Grounding(first, ends[:, at.WORDS_END], *arrays, problems)
 
@@ -194,6 +199,29 @@ class Prover:
         buffers = Buffers()
         (problems,) = self._run(lambda *found: found[-1], True, query, weights, sequences, 1, [buffers])
         return buffers.scratch(self._code, query.args.shape[1]), problems
+
+    @contextmanager
+    def explaining_memory(self) -> Iterator[None]:
+        """For grounding and learning: turns a lack of memory into an error at the costliest rule."""
+        try:
+            yield
+        except MemoryError:
+            self._idle_buffers.clear()
+
+            def made(template: Atom) -> int:
+                return self._features_made[len(template.args), self.symbols.get(template.name, -1)]
+
+            costliest = max(self.program.templates(), key=made, default=None)
+            if costliest is None or not made(costliest):
+                raise InputError("memory ran out", next(iter(self.program.sources), None)) from None
+            share = made(costliest) / self._features_made.total()
+            cause = f"memory ran out; the costliest rule makes {costliest}, {share:.0%} of all features"
+            raise costliest.place.fault(cause) from None
+
+    def _tally_features(self, names: np.ndarray) -> None:
+        sample = names[::_FEATURES_PER_SAMPLE, :2].tolist()
+        with self._lock:
+            self._features_made.update((length - 1, functor) for length, functor in sample)
 
     def _run(
         self,
@@ -283,6 +311,8 @@ class Prover:
             status = int(results.status[done])
             if status < at.UNCOMPILED:
                 return results, done + 1
+            if status == at.FEATURES_FULL and options.recording:
+                self._tally_features(graph.feature_name)  # in case no graph is ever finished
             if status == at.UNCOMPILED:
                 shapes = graph.node_shape[: graph.counts[at.NODES]]
                 self._compile(shapes[graph.shape_seen[shapes] & (code.entries[shapes] == 0)].tolist())

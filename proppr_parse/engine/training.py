@@ -42,18 +42,16 @@ def train(
     if learning.loss == "normalized" and not wrong_labels:
         log.warning("No answer is labelled -, which the normalized loss needs; using the posneg loss")
         learning = replace(learning, loss="posneg")
-    learner = Learner(graphs, start, alpha, learning, jobs=jobs)
+    learner = Learner(graphs, start, alpha, learning, keep_wrong_only=True, jobs=jobs)
     where = ", streamed from disk" if graphs.on_disk else ""
     log.info(
         "Learning %s weights from %s examples%s", f"{len(graphs.names):,}", f"{learner.examples:,}", where
     )
     if idle := graphs.queries - learner.examples:
-        missing = "right" if learning.loss == "normalized" else "labelled"
         log.warning(
-            "%s of %s examples are left out: the rules prove no %s answer",
+            "%s of %s examples are left out: the rules prove no labelled answer",
             f"{idle:,}",
             f"{graphs.queries:,}",
-            missing,
         )
     for epoch in range(1, learning.epochs + 1):
         log.info("Epoch %d: loss %.4f", epoch, learner.run_epoch())

@@ -9,6 +9,7 @@ from proppr_parse.logic.syntax import Atom, Clause, Either, Program, Signature, 
 
 # A predicate, and which of its arguments are given.
 _Mode = tuple[Signature, tuple[bool, ...]]
+_MOST_MODES = 50_000  # a predicate has exponentially many
 
 
 class Groundness:
@@ -33,6 +34,8 @@ class Groundness:
     def _meet(self, mode: _Mode) -> set[_Mode]:
         if mode not in self._callers:
             self._callers[mode] = set()
+            if len(self._callers) > _MOST_MODES:
+                self._unsure.add(mode)
             self._waiting.append(mode)
         return self._callers[mode]
 

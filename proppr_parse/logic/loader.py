@@ -32,6 +32,7 @@ def load_program(
             candidates = [str(folder / as_file_name(name)) for folder in (first.parent, *fallbacks)]
             file = next(filter(os.path.exists, candidates), candidates[0])
             file = "./-" if file == "-" else file  # a file of that name, and not standard input
+        refuse_compiled_rules(file)
         # A file that comes again by another path must not add its clauses twice.
         identity = os.path.realpath(file)
         text = "" if identity in opened else read_text(file, encoding)
@@ -39,6 +40,12 @@ def load_program(
         return text, display_name(file)
 
     return _gather(as_text(first.name), open_file)
+
+
+def refuse_compiled_rules(path: str | PathLike[str]) -> None:
+    if Path(path).name.lower().removesuffix(".gz").endswith(".wam"):
+        cause = "these are rules compiled for Java ProPPR; give the .ppr file they came from, as the program"
+        raise InputError(cause, display_name(path))
 
 
 def program_from_sources(sources: Mapping[str, str]) -> Program:

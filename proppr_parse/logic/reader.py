@@ -8,15 +8,15 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
-from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, UnexpectedToken, v_args
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from proppr_parse.logic.syntax import Atom, Clause, Either, FeatureGroup, Include, Place, Term, Variable
 from proppr_parse.support.errors import InputError
 
 _GRAMMAR = r"""
-start: clause | include
+?start: clause | include
 include: _IF atom "."
 clause: atom [_IF [alternatives]] [features] "."
 features: "{" [groups] "}" | "#" groups
@@ -193,16 +193,25 @@ def _syntax_cause(error: UnexpectedInput, statement: str) -> str:
     return f"unexpected {found!r}; expected {wanted}{hint}"
 
 
-@v_args(inline=True)
-class _Builder(Transformer_NonRecursive[Token, Any]):
+class _Builder:
     """Turns the parse tree of one statement, which starts at `origin`, into syntax objects."""
 
     def __init__(self, origin: Place) -> None:
-        super().__init__(visit_tokens=False)
         self.origin = origin
         self.faults: list[InputError] = []
         self.blanks = 0
         self.indented_line = 0
+
+    def transform(self, tree: Tree[Token]) -> Clause | Include:
+        """Calls the method of each rule, children first. Lark's transformers take as long as its parser."""
+        nodes, waiting = [], [tree]
+        while waiting:
+            nodes.append(waiting.pop())
+            waiting += (child for child in nodes[-1].children if isinstance(child, Tree))
+        built: dict[int, Any] = {}
+        for node in reversed(nodes):
+            built[id(node)] = getattr(self, node.data)(*(built.get(id(each), each) for each in node.children))
+        return cast(Clause | Include, built[id(tree)])
 
     def place(self, item: Any) -> Place:
         file, line, column = self.origin
@@ -287,6 +296,3 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         if not re.fullmatch(r"[^\0-\x1f]+", directive.args[0]):
             self.faults.append(directive.place.fault(f"{directive.args[0]!r} cannot name a file"))
         return Include(directive.args[0], directive.place)
-
-    def start(self, statement: Tree[Token]) -> Any:
-        return statement

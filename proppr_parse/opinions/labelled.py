@@ -6,7 +6,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ STARTER = "starter"
 DATA_SETS = ("diaasq", "dimabsa", STARTER)
 SPLITS = ("train", "dev", "test")
 
+Labelled = FilePath | Iterable[Mapping[str, Any] | LabelledPost]
+
 _DEV_EVERY = 10
 _HELD_OUT_EVERY = 8
 _QUADRUPLE = re.compile(r"\((.+?),[^,]+#[^,]+,(.+?),([\d.]+)#[\d.]+\)")
@@ -36,6 +38,13 @@ def data_set_named(source: FilePath) -> str | None:
         sets = f"{', '.join(DATA_SETS)}{did_you_mean(name, DATA_SETS)}"
         raise InputError(f"no such file, and none of the sets {sets}", name)
     return name.casefold()
+
+
+def labelled_posts(source: Labelled, split: str, encoding: str | None = None) -> list[LabelledPost]:
+    """As `read_labelled`, or the given posts once checked."""
+    if isinstance(source, str | os.PathLike):
+        return read_labelled(source, split, encoding)
+    return [post if isinstance(post, LabelledPost) else post_from(post) for post in source]
 
 
 def read_labelled(source: FilePath, split: str = "train", encoding: str | None = None) -> list[LabelledPost]:

@@ -11,6 +11,8 @@ from proppr_parse.logic.loader import load_program
 from proppr_parse.logic.relations import Relations
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.parser import predicates as p
+from proppr_parse.parser import registry
+from proppr_parse.parser.hard_rules import ACROSS_ARCS, faults_across_arcs
 from proppr_parse.parser.lexicons import lexicon_files, lexicon_relations
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError, RuleErrors, did_you_mean
@@ -55,6 +57,8 @@ def check_parser_rules(
     lexicons = lexicon_files(program, find_rules(rules_path), settings.facts)
     check_rules(program, lexicon_relations(lexicons, encoding))
     check_encoder(program, settings.encoder, settings.scorer)
+    if faults := faults_across_arcs(program):
+        raise RuleErrors(faults)
     return program
 
 
@@ -62,7 +66,7 @@ def check_rules(program: Program, facts: Relations) -> Relations:
     """Raise `RuleErrors` with all faults, or return the relations that the rules can call."""
     faults = _misplaced_goals(program)
     try:
-        relations = check_program(program, facts, p.BUILT_IN, queries_of(program))
+        relations = check_program(program, facts, {**p.BUILT_IN, **registry.relations()}, queries_of(program))
     except RuleErrors as errors:
         faults += errors.faults
     if faults:
@@ -94,13 +98,14 @@ def queries_of(program: Program) -> list[tuple[str, Pattern]]:
 
 def built_ins_used(program: Program, *queries: Signature) -> set[Signature]:
     reached = {signature for query in queries for signature in program.reachable(query)}
-    return reached.intersection(p.BUILT_IN).difference(program.definitions)
+    return reached.intersection([*p.BUILT_IN, *registry.REGISTERED]).difference(program.definitions)
 
 
 def _misplaced_goals(program: Program) -> list[InputError]:
     """Goals that ask about something that does not exist yet when their query is answered."""
     no_tree = "there is no tree yet when {} is proved"
-    lacking = {query: dict.fromkeys(p.TREE, no_tree) for query in (p.DRAFT, p.FORBID, p.FORCE)}
+    lacking = {p.DRAFT: dict.fromkeys(p.TREE, no_tree)}
+    lacking |= {query: dict.fromkeys(p.TREE, f"{no_tree}: {ACROSS_ARCS}") for query in (p.FORBID, p.FORCE)}
     if p.DRAFT not in program.definitions:
         lacking[p.EDGE] = dict.fromkeys(p.TREE, "{} has no first pass to read; define draft/2")
     faults: list[InputError] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 from collections.abc import Iterable
 from pathlib import Path
@@ -64,6 +65,12 @@ def lexicon_relations(paths: Iterable[FilePath], encoding: str | None = None) ->
             relations[Signature(_predicate(path), len(rows[0]))] = Stored()
         _refuse_built_in_names(relations, path)
     return relations
+
+
+def digest_of(sources: Iterable[str], lexicons: Iterable[Path]) -> str:
+    """Tells one set of rule texts and lexicon files from another."""
+    contents = [*sources, *((_predicate(file), file.read_bytes()) for file in lexicons)]
+    return hashlib.sha256(ascii(contents).encode()).hexdigest()
 
 
 def _predicate(path: Path) -> str:

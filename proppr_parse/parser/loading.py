@@ -15,6 +15,8 @@ def parser_of(model: Model, path: FilePath) -> Parser:
         parser = Parser(model)
     except RuleErrors as errors:
         cause = f"the model is damaged, or from a newer release: its rules have a fault at {errors.faults[0]}"
+        if errors.cause.startswith("unknown predicate"):
+            cause += ". If it is written in Python, register it first, or name its file with --predicates"
         raise ModelError(cause, path) from None
     except ModelError as error:
         raise ModelError(error.cause, path) from None

@@ -16,8 +16,9 @@ from proppr_parse.logic.relations import Stored
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.logic.values import FIRST_ITEM, MISSING, BatchSymbols
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser import tree_facts
+from proppr_parse.parser import registry, tree_facts
 from proppr_parse.parser.checking import built_ins_used, check_rules, queries_of
+from proppr_parse.parser.registered_facts import table_of, without_trees
 from proppr_parse.parser.scorer import Reading
 from proppr_parse.parser.scorer_facts import add_reading
 from proppr_parse.parser.sentence_facts import SentenceFacts
@@ -58,6 +59,7 @@ class Passes:
         )
         asked = queries_of(program)
         self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
+        self._registered = [each for name, each in registry.REGISTERED.items() if name in self.wanted]
         self.order = [query for query in p.PASSES if self.defines(query)]
         self._plain = Weights(symbols=lexicons.symbols)
         # Once a later pass is compiled, the prover wants its tables during the earlier passes too.
@@ -89,6 +91,11 @@ class Passes:
             pairs = (pair for s in whole for pair in zip(s.tokens, find_boundaries(s), strict=True))
             facts.add_boundaries([boundary for token, boundary in pairs if token.kind in kinds])
         facts.tables |= self._empty_tables
+        if self._registered:
+            shown = without_trees(whole)
+            facts.tables |= {
+                each.signature: table_of(each, shown, symbols, kinds) for each in self._registered
+            }
         return Batch(sentences, facts)
 
     def add_evidence(
@@ -159,26 +166,33 @@ class Passes:
         facts.add_table(Signature("relationname", 1), facts.encode(batch.labels))
 
     def labels(self, batch: Batch, heads: np.ndarray, weights: Weights, jobs: int | None = 1) -> list[str]:
-        """The best label of each word's arc, or `dep` if none has a proof.
+        """The best label of each word's arc, or `dep` if none has a proof."""
+        words, values, scores = self.label_scores(batch, heads, weights, jobs)
+        order = np.lexsort((-scores, words))
+        best = order[np.diff(words[order], prepend=-1) > 0]
+        labels = ["dep" if head else "root" for head in heads.tolist()]
+        for word, value in zip(words[best].tolist(), values[best].tolist(), strict=True):
+            labels[word] = batch.facts.symbols.text(value)
+        return labels
 
-        Where the treebank has the label `root`, every root gets it and no other word does.
+    def label_scores(
+        self, batch: Batch, heads: np.ndarray, weights: Weights, jobs: int | None = 1
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Words, the labels proved for them, and their scores.
+
+        Where the treebank has the label `root`, it is left out, and so are the roots.
         """
         starts, values, scores = self._answer(self.label_queries(batch, heads), batch, weights, jobs)
         words = np.repeat(np.arange(len(heads)), np.diff(starts))
         if "root" in batch.labels:
             allowed = (heads[words] > 0) & (values != batch.facts.symbols["root"])
             words, values, scores = words[allowed], values[allowed], scores[allowed]
-        order = np.lexsort((-scores, words))
-        best = order[np.diff(words[order], prepend=-1) > 0]
-        if (values[best] >= FIRST_ITEM).any():
+        if (values >= FIRST_ITEM).any():
             place = self.program.definitions[p.RELATION][0].head.place
             raise place.fault(
                 f"{p.RELATION} must give a label as its third argument, but a proof gives a token"
             )
-        labels = ["dep" if head else "root" for head in heads.tolist()]
-        for word, value in zip(words[best].tolist(), values[best].tolist(), strict=True):
-            labels[word] = batch.facts.symbols.text(value)
-        return labels
+        return words, values, scores
 
     def head_queries(self, query: Signature, batch: Batch, right: np.ndarray | None = None) -> layout.Queries:
         facts = batch.facts

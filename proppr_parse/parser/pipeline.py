@@ -19,6 +19,10 @@ from proppr_parse.parser import notices
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.batches import BATCH_SIZE, check_options
 from proppr_parse.parser.batches import DECODERS as DECODERS
+from proppr_parse.parser.constraint_files import ConstraintRules, load_constraints
+from proppr_parse.parser.constraints import Constraints
+from proppr_parse.parser.hard_rules import WRITTEN_LABELS, single_labels
+from proppr_parse.parser.labelling import WrittenLabels, choose_labels, learned_choices
 from proppr_parse.parser.model import Model
 from proppr_parse.parser.passes import Batch, Passes, parsed_words
 from proppr_parse.parser.reposts import JOINING_LABEL, chain_parts, join_parts
@@ -60,6 +64,10 @@ class Parser:
             raise ModelError("the model is damaged: a pass has no weights")
         if self.passes.wanted.intersection(p.ENCODER) and not model.scorer:
             raise ModelError("the model is damaged: it has no arc scorer")
+        is_written = model.training.get(WRITTEN_LABELS) and self.passes.defines(p.RELATION)
+        self._written_labels = WrittenLabels(self.passes, lexicons) if is_written else None
+        self._single_labels = single_labels(self.passes.program)
+        self._constraints: Constraints | None = None
         self.scorer = model.scorer.load() if model.scorer else None
         self._scorer_tags = model.scorer is not None and model.scorer.tagset == model.settings.tags
         if isinstance(self.scorer, Cutter):
@@ -69,6 +77,13 @@ class Parser:
         """A copy that keeps these words whole. They come from a dictionary file, or a list."""
         other = copy.copy(self)
         other.analyzer = self.analyzer.with_user_words(words, encoding)
+        return other
+
+    def with_constraints(self, rules: FilePath | ConstraintRules) -> Parser:
+        """A copy that obeys a file of `forbid`, `force`, `relation` and `atmostone`. It is not saved."""
+        other = copy.copy(self)
+        checked = rules if isinstance(rules, ConstraintRules) else load_constraints(rules)
+        other._constraints = Constraints(checked, self.model.settings)
         return other
 
     def save(self, path: FilePath) -> None:
@@ -165,6 +180,8 @@ class Parser:
         batch = passes.begin(sentences, kinds=self.analyzer.parsed_kinds)
         guesses = self._guesses(sentences, words, untagged) if batch.facts.wants_guesses else ()
         passes.add_evidence(batch, guesses, reading, self.model.scorer.labels if self.model.scorer else ())
+        if self._constraints:
+            self._constraints.impose(batch, sentences, self.analyzer.parsed_kinds)
         arcs = passes.last_arcs(batch, self.weights)
         return Analysis(batch, arcs, passes.heads(batch, arcs, greedy=greedy, roots=roots))
 
@@ -213,9 +230,8 @@ class Parser:
         for token, head, confidence in zip(tokens, heads.tolist(), confidences.tolist(), strict=True):
             token.head, token.confidence = head, confidence
             token.deprel = "root" if head == 0 else "punct" if token.kind == "punct" else "dep"
-        if p.RELATION.name in self.weights:
-            for token, label in zip(tokens, self._labels(analysis, greedy), strict=True):
-                token.deprel = label
+        for word, label in self._labels(parts, analysis, greedy).items():
+            tokens[word].deprel = label
         if top_heads:
             _note_top_heads(tokens, arcs, top_heads)
         for part, words in zip(parts, batch.sentences, strict=True):
@@ -223,6 +239,8 @@ class Parser:
                 _restore_asides(part.tokens, self.analyzer.parsed_kinds)
         for sentence, own_parts in zip(sentences, chains, strict=True):
             sentence.model = self.model.signature
+            if self._constraints:
+                sentence.model += f", constraints {self._constraints.digest[:16]}"
             join_parts(own_parts, JOINING_LABEL if JOINING_LABEL in self.model.labels else "dep")
         return self._tally(sentences, tokens, batch)
 
@@ -240,11 +258,27 @@ class Parser:
                 tally.note(notices.FOREIGN, uses, tag)
         return tally
 
-    def _labels(self, analysis: Analysis, greedy: bool) -> list[str]:
-        batch, arcs, heads = analysis
+    def _labels(self, sentences: list[Sentence], analysis: Analysis, greedy: bool) -> dict[int, str]:
+        """By the number of the word in the batch. The constraints' labels come before the model's."""
+        (batch, arcs, heads), learned = analysis, self.weights.get(p.RELATION.name)
+        given = self._constraints if self._constraints and self._constraints.touch_labels else None
+        if learned is None and not (given or self._written_labels):
+            return {}
         # Greedy heads may run in circles, and the facts about a tree need a tree.
-        self.passes.show_tree(batch, self.passes.heads(batch, arcs) if greedy else heads, self.model.labels)
-        return self.passes.labels(batch, heads, self.weights[p.RELATION.name])
+        tree = self.passes.heads(batch, arcs) if greedy else heads
+        self.passes.show_tree(batch, tree, self.model.labels)
+        if learned is not None and not (given or self._single_labels):
+            return dict(enumerate(self.passes.labels(batch, heads, learned)))
+        choices = (
+            list(given.label_choices(sentences, self.analyzer.parsed_kinds, tree, heads)) if given else []
+        )
+        if self._written_labels:
+            choices += self._written_labels.choices(batch, heads, precedence=1)
+        if learned is not None:
+            choices += learned_choices(self.passes, batch, heads, learned, precedence=1)
+        return choose_labels(
+            batch, heads, choices, self._single_labels.union(given.single_labels if given else ())
+        )
 
 
 def as_sentence(post: Post, number: int) -> Sentence:

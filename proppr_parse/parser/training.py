@@ -21,6 +21,7 @@ from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
 from proppr_parse.parser.examples import Example, Grounder
 from proppr_parse.parser.examples import gold_label as gold_label
+from proppr_parse.parser.hard_rules import WRITTEN_LABELS, writes_labels
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.model import Model, load_model
 from proppr_parse.parser.passes import Batch, Passes, parsed_words
@@ -114,9 +115,13 @@ def fit_model(
             f"Trees with several roots: {several:,}. The model will give one, unless `roots: many` is set"
         )
     trainer = _Trainer(program, settings, treebank, lexicons, jobs, watcher, silver)
-    learned = {query: trainer.learn(query) for query in trainer.queries}
+    with trainer.passes.prover.explaining_memory():
+        learned = {query: trainer.learn(query) for query in trainer.queries}
     record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
     record["treebank"] = {"trees": trees, "tokens": words}
+    if p.RELATION not in learned and writes_labels(program):
+        log.info("The clauses of %s will be obeyed as written: the first that holds wins", p.RELATION)
+        record[WRITTEN_LABELS] = {"clauses": len(program.definitions[p.RELATION])}
     if silver:
         record["silver"] = dict(trainer.silver_counts)
 

@@ -10,6 +10,7 @@ from proppr_parse.logic.syntax import Atom, Program, Signature
 from proppr_parse.logic.warnings import RuleWarning, find_warnings
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import queries_of
+from proppr_parse.parser.hard_rules import AT_MOST_ONE, single_labels
 from proppr_parse.support.errors import did_you_mean
 from proppr_parse.text.boundaries import MARKS
 from proppr_parse.text.kinds import ASIDE_KINDS, KINDS, kind_of
@@ -41,7 +42,9 @@ def parser_warnings(
     """`tags` are those of the training trees, if known, and `hidden` the kinds that they set aside."""
     relations = visible_relations(program, {}, p.BUILT_IN)
     queries = [Signature(name, len(pattern)) for name, pattern in queries_of(program)]
-    yield from find_warnings(program, relations, queries)
+    yield from find_warnings(
+        program, relations, [*queries, AT_MOST_ONE] if single_labels(program) else queries
+    )
     for goal in (goal for clause in program.clauses for goal in clause.goals):
         field, value = _compared_constant(goal, relations.get(goal.signature))
         if (kind := _kind_tested(field, value)) in hidden:

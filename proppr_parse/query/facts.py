@@ -13,6 +13,8 @@ from proppr_parse.engine.sequences import Sequences, item_values
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_ITEM, MISSING, ZERO, Symbols
 from proppr_parse.parser.predicates import MOST_WORDS, Field
+from proppr_parse.parser.registered_facts import table_of
+from proppr_parse.parser.registry import REGISTERED, PythonPredicate
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.query import predicates as p
 from proppr_parse.query.predicates import TreeField
@@ -66,6 +68,9 @@ class FinishedTrees(Sequences):
         self._add_spelling()
         self._add_columns()
         self._add_tables()
+        for signature in REGISTERED.keys() - p.OF_SEARCH.keys():
+            if signature in wanted:
+                self._add_registered(REGISTERED[signature])
 
     def encode(self, texts: Iterable[str]) -> np.ndarray:
         return np.fromiter(map(self.symbols.__getitem__, texts), np.int32)
@@ -158,6 +163,17 @@ class FinishedTrees(Sequences):
             cells, numbers = self.texts("feats")
             found = [(n, *self.encode(pair)) for n, cell in enumerate(cells) for pair in _features(cell)]
             self._add_by_text(p.FEAT, numbers, *np.array(found, np.int32).reshape(-1, 3).T)
+
+    def _add_registered(self, predicate: PythonPredicate) -> None:
+        if predicate.of == "word":
+            forms, numbers = self.texts("form")
+            found = [(n, *self.encode(row)) for n, form in enumerate(forms) for row in predicate.values(form)]
+            columns = np.array(found, np.int32).reshape(-1, predicate.signature.arity).T
+            self._add_by_text(predicate.signature, numbers, *columns)
+        else:
+            sizes = enumerate(self.lengths.tolist())
+            sentences = (self.trees.sentence(number) if size else Sentence() for number, size in sizes)
+            self.tables[predicate.signature] = table_of(predicate, sentences, self.symbols)
 
     def _ancestors(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Tokens with their heads, then with their heads' heads, and so on, by their numbers in the batch."""

@@ -1,19 +1,18 @@
-"""Everything that a search needs, checked, in a form that can travel to a worker. Numba is not loaded."""
+"""What a search needs, checked, in a form that can travel to a worker. Only a lexicon loads Numba."""
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from proppr_parse.batch.carried import CarriedFile
-from proppr_parse.logic.relations import TESTS, Relations
+from proppr_parse.logic.relations import TESTS
 from proppr_parse.logic.syntax import Clause, Program, Signature, Variable, variables_of
 from proppr_parse.parser.checking import load_rules
-from proppr_parse.parser.lexicons import lexicon_files, lexicon_relations
+from proppr_parse.parser.lexicons import digest_of, lexicon_files, read_lexicons
 from proppr_parse.query import spelling
 from proppr_parse.query.goals import Bodies, Given, Lookup, Mode
 from proppr_parse.query.kinds import Kind
@@ -22,6 +21,9 @@ from proppr_parse.query.predicates import MATCHES, OF_SEARCH, PHRASE, TOKEN
 from proppr_parse.query.program import GOALS, join_rules, placing_faults, read_goals, ready_rules
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath
+
+if TYPE_CHECKING:
+    from proppr_parse.engine.facts import Facts
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Plan:
     phrases: frozenset[str] = field(repr=False)
     patterns: tuple[str, ...] = field(repr=False)
     written_values: tuple[spelling.WrittenValue, ...] = field(repr=False)
-    lexicons: tuple[CarriedFile, ...] = field(repr=False)
+    lexicons: Facts | None = field(repr=False)
 
 
 def make_plan(goals: str, rules: FilePath | None = None, facts: Iterable[FilePath] = ()) -> Plan:
@@ -49,45 +51,37 @@ def make_plan(goals: str, rules: FilePath | None = None, facts: Iterable[FilePat
         given = Program() if rules is None else load_rules(rules)
         own = Program([*given.clauses, query], given.sources, given.faults, given.unreadable)
         files = lexicon_files(own, Path(rules or GOALS), facts)
-        lexicons = {signature: each for file in files for signature, each in _relations_of(file).items()}
         phrases: frozenset[str] = frozenset()
         if own.definitions.keys().isdisjoint((PHRASE, TOKEN, *TESTS)):
             query, phrases = _defer_phrases(query)
         own = replace(own, clauses=[*given.clauses, query])
         try:
-            return _planned(goals, own, phrases, lexicons, files)
+            return _planned(goals, own, phrases, files)
         except RecursionError:
             raise InputError("predicates call each other too deeply for a search", rules) from None
 
 
-def _relations_of(lexicon: Path) -> Relations:
-    relations = lexicon_relations([lexicon])
-    if clashes := OF_SEARCH.keys() & relations:
-        raise InputError(f"{min(clashes)} is a built-in predicate; give these facts another name", lexicon)
-    return relations
-
-
-def _planned(
-    goals: str, own: Program, phrases: frozenset[str], lexicons: Relations, files: list[Path]
-) -> Plan:
-    program, relations = join_rules(own, lexicons, OF_SEARCH)
+def _planned(goals: str, own: Program, phrases: frozenset[str], files: list[Path]) -> Plan:
+    lexicons = read_lexicons(files) if files else None
+    stored = lexicons.relations if lexicons else {}
+    if clashes := OF_SEARCH.keys() & stored:
+        raise InputError(f"{min(clashes)} is a built-in predicate; give that lexicon another name")
+    program, relations = join_rules(own, stored)
     head = own.clauses[-1].head
     bodies = Bodies(program, relations)
     _refuse_mixed_kinds(program, bodies)
     planner = Planner(bodies)
     planned = planner.program(Mode(head.signature, (Given.KNOWN, *[Given.UNKNOWN] * len(head.args[1:]))))
-    carried = tuple(CarriedFile.read(str(file), "lexicon") for file in files)
-    texts = [*own.sources.values(), *ready_rules().sources.values(), *(file.sha256 for file in carried)]
     return Plan(
         goals,
-        hashlib.sha256(ascii(texts).encode()).hexdigest(),
+        digest_of([*own.sources.values(), *ready_rules().sources.values()], files),
         planned,
         head.signature,
         dict(zip(map(str, head.args[1:]), bodies.kinds.of_arguments(head.signature)[1:], strict=True)),
         phrases,
         tuple(dict.fromkeys(_pattern(goal) for goal in planner.lookups if goal.signature == MATCHES)),
         spelling.written_values(planner.lookups),
-        carried,
+        lexicons,
     )
 
 

@@ -9,6 +9,7 @@ from enum import IntEnum
 
 from proppr_parse.logic.relations import Column, Relation, Stored
 from proppr_parse.logic.syntax import Signature
+from proppr_parse.parser import registry
 from proppr_parse.parser.predicates import SENTENCE, Field
 
 
@@ -59,6 +60,11 @@ FINISHED_TREE: dict[Signature, Relation] = {
 
 MATCHES = Signature("matches", 2)
 OF_SEARCH: dict[Signature, Relation] = {**FINISHED_TREE, MATCHES: Stored()}
+
+
+def offered_to_search() -> dict[Signature, Relation]:
+    """With the predicates that the user has written in Python."""
+    return {**registry.relations(), **OF_SEARCH}
 
 
 def base_label(label: str) -> str:

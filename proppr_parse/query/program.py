@@ -23,6 +23,7 @@ from proppr_parse.logic.syntax import (
     variables_of,
 )
 from proppr_parse.query.goals import HIDDEN
+from proppr_parse.query.predicates import OF_SEARCH, offered_to_search
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError, RuleErrors
 
@@ -67,18 +68,26 @@ def placing_faults() -> Iterator[None]:
         raise (error if error.file != GOALS else placed(error)) from None
 
 
-def join_rules(own: Program, lexicons: Relations, built_in: Relations) -> tuple[Program, Relations]:
+def check_rules(own: Program, lexicons: Relations) -> Relations:
+    """Raise `RuleErrors` with all faults, or return what the rules can call. Ready rules pass as facts."""
+    ready = dict.fromkeys(ready_rules().definitions.keys() - own.definitions.keys(), Stored())
+    return check_program(own, lexicons, {**ready, **offered_to_search()})
+
+
+def join_rules(own: Program, lexicons: Relations) -> tuple[Program, Relations]:
     """Check `own`, and add the shipped rules. The result has no brackets and no features.
 
     A predicate of the user's replaces a shipped one for the user's goals only, so it breaks no shipped rule.
     """
     ready = ready_rules()
-    offered = check_program(own, lexicons, {**built_in, **dict.fromkeys(ready.definitions, Stored())})
-    taken = {*own.definitions, *lexicons}
+    offered = check_rules(own, lexicons)
+    taken = {*own.definitions, *lexicons, *ready.definitions.keys() & offered_to_search()}
     relations = {
         name: each for name, each in offered.items() if name in taken or name not in ready.definitions
     }
-    relations |= {_hidden(name, taken): each for name, each in {**TESTS, **built_in}.items() if name in taken}
+    relations |= {
+        _hidden(name, taken): each for name, each in {**TESTS, **OF_SEARCH}.items() if name in taken
+    }
     numbers = count(1)
     clauses = [part for clause in own.clauses for part in _without_brackets(clause, numbers)]
     for clause in (part for whole in ready.clauses for part in _without_brackets(whole, numbers)):

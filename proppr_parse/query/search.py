@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 
 import numpy as np
 
+from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.prover import Prover
 from proppr_parse.engine.sequences import item_values
 from proppr_parse.engine.weights import Weights
 from proppr_parse.logic.values import FIRST_INTEGER, FIRST_ITEM, ZERO, BatchSymbols, Symbols
-from proppr_parse.parser.lexicons import read_lexicons
 from proppr_parse.parser.predicates import ROOT
 from proppr_parse.query import spelling
 from proppr_parse.query.facts import FinishedTrees
@@ -20,7 +19,7 @@ from proppr_parse.query.kinds import Kind
 from proppr_parse.query.match import Match, Value
 from proppr_parse.query.plan import Plan, make_plan
 from proppr_parse.query.planner import NO_VALUE
-from proppr_parse.query.predicates import MATCHES, OF_SEARCH
+from proppr_parse.query.predicates import MATCHES, offered_to_search
 from proppr_parse.query.program import placing_faults
 from proppr_parse.query.trees import SentenceTrees, Trees
 from proppr_parse.support.errors import InputError
@@ -38,10 +37,8 @@ class Search:
     def __init__(self, goals: str | Plan, rules: FilePath | None = None) -> None:
         self.plan = plan = make_plan(goals, rules) if isinstance(goals, str) else goals
         self.variables = tuple(plan.variables)
-        with ExitStack() as stack:
-            paths = [stack.enter_context(file.on_disk()) for file in plan.lexicons]
-            lexicons = read_lexicons(paths)
-        self._prover = Prover(plan.program, lexicons, built_in=OF_SEARCH)
+        lexicons = plan.lexicons.copy() if plan.lexicons else Facts()
+        self._prover = Prover(plan.program, lexicons, built_in=offered_to_search())
         self._weights = Weights(symbols=lexicons.symbols)
         self._wanted = {goal.signature for clause in plan.program.clauses for goal in clause.goals}
         self._tally = Tally()

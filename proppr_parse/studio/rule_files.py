@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.logic.loader import program_from_sources
-from proppr_parse.logic.relations import TESTS
 from proppr_parse.logic.syntax import Program
 from proppr_parse.logic.waivers import unwaived
 from proppr_parse.logic.warnings import RuleWarning
@@ -45,6 +44,7 @@ class RuleFiles:
         if os.fspath(given) == "-":
             raise InputError("the studio edits a file, so it cannot read rules from standard input")
         self.main, self._config, self._encoding = find_rules(given), config, encoding
+        self.hidden_kinds: frozenset[str] = frozenset()  # the tokens that the rules never see
         self._is_shipped = self.main != Path(given)
         self._names = set(self.program().sources)
         self._opened_on = {self.path_of(name).resolve() for name in self._names}
@@ -60,7 +60,7 @@ class RuleFiles:
         return json.loads(json.dumps(self.settings().flat()))
 
     def built_ins(self) -> list[dict[str, str]]:
-        return described([*p.BUILT_IN, *TESTS])
+        return described(p.BUILT_IN)
 
     def lexicons(self, program: Program, settings: Settings) -> Facts:
         return read_lexicons(lexicon_files(program, self.main, settings.facts), self._encoding)
@@ -110,10 +110,14 @@ class RuleFiles:
         """What `check` would say if these texts were saved."""
         try:
             program = program_from_sources(_Sources(self, unsaved))
-            check_rules(program, self.lexicons(program, self.settings()).relations)
+            return [], unwaived(program, self.warnings_of(program))
         except InputError as error:
             return faults_of(error), []
-        return [], unwaived(program, parser_warnings(program))
+
+    def warnings_of(self, program: Program) -> list[RuleWarning]:
+        """Its faults are raised."""
+        check_rules(program, self.lexicons(program, self.settings()).relations)
+        return list(parser_warnings(program, hidden=self.hidden_kinds))
 
 
 def faults_of(error: InputError) -> list[InputError]:

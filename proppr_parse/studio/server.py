@@ -13,8 +13,9 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from proppr_parse.explain.page import STYLE
-from proppr_parse.studio import routes, tree_routes
+from proppr_parse.studio import opinion_routes, routes, tree_routes
 from proppr_parse.studio.bench import Bench
+from proppr_parse.studio.workbench import Workbench
 from proppr_parse.support.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -55,7 +56,7 @@ def make_app(bench: Bench[Any], key: str) -> Flask:
     app.extensions["workbench"] = bench
     guard(app, key)
     app.register_blueprint(routes.api)
-    app.register_blueprint(tree_routes.api)
+    app.register_blueprint(tree_routes.api if isinstance(bench, Workbench) else opinion_routes.api)
 
     @app.get("/")
     def page() -> Response:

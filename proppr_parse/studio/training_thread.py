@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from proppr_parse.parser.training import Progress, Watcher
 from proppr_parse.support.errors import InputError
@@ -49,11 +50,10 @@ class Training:
         if after is not None:
             after.cancel()
             after.wait()
-        listener, project = _Listener(self.warnings), logging.getLogger("proppr_parse")
-        project.addHandler(listener)
         try:
             self._watch(self.progress)
-            work(self._watch)
+            with warnings_into(self.warnings):
+                work(self._watch)
             self.state = "done"
         except _Cancelled:
             self.state = "cancelled"
@@ -62,13 +62,20 @@ class Training:
         except Exception as error:
             log.exception("Training failed")
             self.error, self.state = InputError(f"training failed with {error!r}"), "failed"
-        finally:
-            project.removeHandler(listener)
+
+
+@contextmanager
+def warnings_into(warnings: list[str]) -> Iterator[None]:
+    """Collects what this thread logs, since the user is watching the page and not the terminal."""
+    listener, project = _Listener(warnings), logging.getLogger("proppr_parse")
+    project.addHandler(listener)
+    try:
+        yield
+    finally:
+        project.removeHandler(listener)
 
 
 class _Listener(logging.Handler):
-    """Collects the warnings of the thread that made it, since the user is watching the page."""
-
     def __init__(self, warnings: list[str]) -> None:
         super().__init__(logging.WARNING)
         self._warnings, self._thread = warnings, threading.get_ident()

@@ -12,6 +12,7 @@ from proppr_parse.explain.page import as_fragment
 from proppr_parse.parser.pipeline import Parser, Post
 from proppr_parse.studio import corrections
 from proppr_parse.studio.dev_errors import error_page, one_page
+from proppr_parse.studio.dev_query import match_page
 from proppr_parse.studio.documents import ChangedMeanwhile
 from proppr_parse.studio.own_trees import SavedTree, with_post
 from proppr_parse.studio.request_fields import (
@@ -53,6 +54,13 @@ def errors() -> Json:
         width=picture_width(),
     )
     return page | {"against": earlier and against}
+
+
+@api.post("/query")
+def query() -> Json:
+    run = _bench().latest()
+    trees = run.predicted if body().get("parsed") is True else run.gold
+    return match_page(field("goals", str), trees, field("page", int), picture_width())
 
 
 @api.post("/parse")

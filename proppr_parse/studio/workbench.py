@@ -25,6 +25,7 @@ from proppr_parse.studio.post_queue import PostQueue
 from proppr_parse.studio.rule_files import RuleFiles
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath
+from proppr_parse.text.kinds import KINDS
 from proppr_parse.trees.scoring import is_labelled
 from proppr_parse.trees.sentence import Sentence, Token
 
@@ -183,6 +184,7 @@ class Workbench(Bench[Run]):
         parser = Parser(
             fit_model(program, settings, Treebank(train + own, dev), lexicons, self._jobs, watcher)
         )
+        self.rules.hidden_kinds = KINDS - parser.analyzer.parsed_kinds
         watcher(Progress("parsing the dev trees", 0, 0))
         predicted = parser.parse(dev, jobs=self._jobs)
         watcher(Progress("scoring", 0, 0))

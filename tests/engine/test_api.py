@@ -163,3 +163,59 @@ def test_threads_do_not_change_the_weights():
     examples = (OWNERS / "train.examples").read_text().splitlines() * 20
     one, three = (dict(Engine(*WORKED["owners"], jobs=jobs).learn(examples)) for jobs in (1, 3))
     assert one == three
+
+
+@pytest.mark.parametrize("loss", ["normalized", "posneg"])
+def test_an_example_with_only_wrong_answers_is_learned_from(loss, caplog):
+    """d3 has no label, but may not be of both kinds. That alone ties "rust" to what "steel" means."""
+    engine = Engine.from_text("""
+        kind(D,K) :- class(K), fits(D,K).
+        both(D) :- fits(D,fruit), fits(D,tool).
+        fits(D,K) :- {cue(W,K) : has(D,W)}.""")
+    engine.add_facts("class", ["fruit", "tool"])
+    engine.add_facts(
+        "has", [("d1", "ripe"), ("d2", "steel"), ("d3", "steel"), ("d3", "rust"), ("d4", "rust")]
+    )
+    examples = [
+        Example("kind(d1,K)", ["kind(d1,fruit)"], ["kind(d1,tool)"]),
+        Example("kind(d2,K)", ["kind(d2,tool)"], ["kind(d2,fruit)"]),
+        Example("both(d3)", wrong=["both(d3)"]),
+    ]
+    params = engine.learn(examples, learning=Learning(loss=loss, batch=1))
+    assert params["cue(rust,fruit)"] < params["cue(rust,tool)"] < 0
+    assert engine.answer(["kind(d4,K)"], params)[0].answers[0].args == ("d4", "tool")
+    assert "left out" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("program", "facts", "wanted"),
+    [
+        ("a.wam", "a.cfacts", r"a\.wam: .*give the \.ppr"),
+        ("a.ppr", "a.wam", r"a\.wam: .*give the \.ppr"),
+        ("a.ppr", "a.sparse", r"a\.sparse: .*give the \.cfacts or \.graph"),
+    ],
+)
+def test_files_that_only_java_reads_are_refused_with_what_to_give(tmp_path, program, facts, wanted):
+    for name, text in {
+        "a.ppr": "p :- e.",
+        "a.cfacts": "e",
+        "a.wam": "0\tcomment\tp\n1\tp/0\treturnp",
+    }.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "a.sparse").mkdir()
+    with pytest.raises(InputError, match=wanted):
+        Engine(tmp_path / program, tmp_path / facts)
+
+
+def test_a_lack_of_memory_names_the_rule_that_makes_most_features(monkeypatch):
+    engine = Engine.from_text("p(X) :- q(X) {one(A) : e(A)}.\nq(_) :- {pair(A,B) : e(A), e(B)}.")
+    engine.add_facts("e", [(n,) for n in range(80)])
+
+    def no_room(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("proppr_parse.engine.graphs.GraphStore._make_room", no_room)
+    with pytest.raises(
+        InputError, match=r"^<rules>:2:10: memory ran out; the costliest rule makes pair\(A,B\)"
+    ):
+        engine.learn([Example("p(a)", ["p(a)"])])

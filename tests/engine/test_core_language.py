@@ -1,8 +1,10 @@
 """Negated rules, rules in generators and "or"."""
 
 import random
+import re
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from reference.naive_prover import TooManyStates, Var, true_answers
@@ -12,6 +14,11 @@ from reference.stratified_programs import stratified_case
 from proppr_parse.engine import Engine, Example, buffers
 from proppr_parse.engine import layout as at
 from proppr_parse.engine.weights import EdgeFunction, Weights
+from proppr_parse.logic.loader import parse_program
+from proppr_parse.logic.relations import Stored
+from proppr_parse.logic.syntax import Signature
+from proppr_parse.parser.checking import check_rules
+from proppr_parse.support.errors import InputError
 
 X, Y = Var(0), Var(1)
 CHAIN = [(f"n{i}", f"n{i + 1}") for i in range(400)]
@@ -122,3 +129,17 @@ def test_a_negation_that_cannot_be_decided_fails_its_query_and_no_other(monkeypa
     scores, problems = case.answers(case.prover())
     assert [len(found) for found in scores] == [1, 0, 1] and problems[1].failed
     assert problems[1].error.line == 2 and "more solutions than fit in memory" in str(problems[1].error)
+
+
+def test_a_helper_that_shuffles_its_arguments_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr("proppr_parse.logic.tabling._MOST_ROUTINES_AT_ONCE", 20)
+    rules = "p :- not h(a,b,c,d,e). h(A,B,C,D,E) :- h(B,A,C,D,E). h(A,B,C,D,E) :- h(B,C,D,E,A)."
+    with pytest.raises(InputError, match="too many different patterns of arguments"):
+        Engine.from_text(rules).check(["p"])
+
+
+def test_the_manuals_rules_have_no_faults():
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+    program = parse_program("".join(re.findall(r"```prolog\n(.*?)```", page, re.DOTALL)))
+    check_rules(program, {Signature("tfidf", 2): Stored(weighted=True)})
+    assert ("verb", 1) in program.reachable(Signature("edge", 2))

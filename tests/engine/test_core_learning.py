@@ -267,6 +267,17 @@ def test_a_store_on_disk_gives_each_example_once_an_epoch(memory_mb):
     assert first != second and sorted(first) == sorted(second) == sorted(expected)
 
 
+def test_a_store_fills_its_whole_budget_before_it_spills(monkeypatch):
+    def words(store):
+        ((held, starts),) = store.blocks(HAS_RIGHT, np.random.default_rng(0))
+        return held[: starts.max()].tolist()
+
+    expected = words(store_of(*documents(100)))
+    monkeypatch.setattr("proppr_parse.engine.graphs._FIRST_WORDS", 500)
+    grown = store_of(*documents(100))
+    assert not grown.on_disk and words(grown) == expected
+
+
 def test_a_store_that_cannot_spill_says_where(monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
     with pytest.raises(InputError, match=r"absent: cannot keep the graphs .* set TMPDIR"):

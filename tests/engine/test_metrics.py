@@ -36,3 +36,9 @@ def test_metrics_are_the_mean_over_all_orders_of_the_ties(queries):
         orders = (sorted(order, key=lambda answer: -answer[0]) for order in permutations(answers))
         each = [plain_metrics([sign for _, sign in order], rights, wrongs) for order in orders]
         assert row.tolist() == pytest.approx([*map(fmean, zip(*each, strict=True)), 1, int(not answers)])
+
+
+def test_map_of_a_tie_is_the_mean_of_its_orders_and_not_the_worst():
+    one = np.array([1])
+    (row,) = query_metrics(np.array([0, 2]), np.array([0.5, 0.5]), np.array([1, -1]), one, one)
+    assert row[1] == 0.75

@@ -3,8 +3,10 @@ import pytest
 from proppr_parse.logic.loader import load_program, parse_program
 from proppr_parse.logic.waivers import unwaived
 from proppr_parse.logic.warnings import NAMES, find_warnings
+from proppr_parse.opinions.predicates import is_opinion_program, opinion_warnings
 from proppr_parse.parser.checking import load_rules
 from proppr_parse.parser.warnings import parser_warnings
+from proppr_parse.query.checking import is_search_program, search_warnings
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError
 
@@ -107,7 +109,11 @@ def test_an_unknown_name_cannot_be_allowed():
 @pytest.mark.parametrize("file", sorted(resources.RULES.glob("*.ppr")), ids=lambda file: file.name)
 def test_the_shipped_rules_are_clean(file):
     program = load_rules(file)
-    assert list(map(str, unwaived(program, parser_warnings(program)))) == []
+    if is_opinion_program(program):
+        warnings = opinion_warnings(program)
+    else:
+        warnings = search_warnings(program, file) if is_search_program(program) else parser_warnings(program)
+    assert list(map(str, unwaived(program, warnings))) == []
 
 
 def test_every_warning_is_documented(pytestconfig):

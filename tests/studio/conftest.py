@@ -1,6 +1,12 @@
+import json
+import shutil
+from itertools import permutations
+
 import pytest
 
+from proppr_parse.studio.opinion_bench import OpinionBench
 from proppr_parse.studio.workbench import Workbench
+from proppr_parse.support.resources import RULES
 
 MAIN_RULES = """\
 % 小规则 <script>window.attacked = true</script>
@@ -36,13 +42,16 @@ def rule_folder(tmp_path, write_rules):
 class Studio:
     """A studio that has finished a run, with a client that asks it what the page would."""
 
-    def __init__(self, rules, folder, trees, **options):
+    def __init__(self, bench):
         server = pytest.importorskip("proppr_parse.studio.server", reason="needs Flask", exc_type=ImportError)
-        self.own = folder / "mine.conllu"
-        self.bench = Workbench(rules, self.own, [trees], jobs=1, **options)
+        self.bench = bench
         self.client = server.make_app(self.bench, "key").test_client()
         self.client.environ_base["HTTP_X_STUDIO_KEY"] = "key"
         self.bench.retrain().wait()
+
+    @property
+    def own(self):
+        return self.bench.own_trees.path
 
     def get(self, path):
         return self.client.get(f"/api/{path}").json
@@ -64,10 +73,37 @@ class Studio:
 def start(rule_folder, few_trees):
     """Starts a studio on the rule folder, as often as it is called."""
     return lambda rules=None, trees=few_trees, **options: Studio(
-        rules or rule_folder / "main.ppr", rule_folder, trees, **options
+        Workbench(rules or rule_folder / "main.ppr", rule_folder / "mine.conllu", [trees], jobs=1, **options)
     )
 
 
 @pytest.fixture
 def opened(start):
     return start()
+
+
+@pytest.fixture(scope="session")
+def opinion_studio(tmp_path_factory):
+    """Its dev posts hold one opinion that is not labelled, and one that training gives no hint of."""
+    folder = tmp_path_factory.mktemp("opinions")
+    words = {"很好": "positive", "很差": "negative", "一般": "neutral"}
+
+    def post(text, *pairs):
+        said = [
+            {"aspect": aspect, "opinion": word, "polarity": words.get(word, "negative")}
+            for aspect, word in pairs
+        ]
+        return json.dumps({"text": text, "opinions": said}) + "\n"
+
+    train = [
+        post(f"{one}{first}，{other}{second}", (one, first), (other, second))
+        for one, other in permutations(["屏幕", "电池", "相机"], 2)
+        for first, second in permutations(words, 2)
+    ]
+    dev = [post("屏幕很好", ("屏幕", "很好")), post("电池很差"), post("😀售后让人无语", ("售后", "无语"))]
+    for name, lines in ("train", train), ("dev", dev):
+        (folder / f"{name}.jsonl").write_text("".join(lines))
+    rules = shutil.copy(RULES / "opinions.ppr", folder)
+    return Studio(
+        OpinionBench(rules, [folder / "train.jsonl"], folder / "dev.jsonl", parser="weibo", encoder="none")
+    )

@@ -116,6 +116,8 @@ def test_edit_break_mend_retrain_and_restore(page, running, folder):
     page.keyboard.press("Enter")
     expect(page.locator("#faults .faulty")).to_contain_text(re.compile("tags.ppr:2.*is a token"))
 
+    page.fill("#source", "a(X) :- (b(X) ; c(X)) {f(X) : (d(X) ; e(X)); g(0.5), h(X)}.")
+    expect(page.locator("#highlighted .template")).to_have_text(["f", "g", "h"])
     page.fill("#source", better)
     page.keyboard.press("Control+s")
     expect(page.locator("#score")).to_contain_text(f"from run {first}")
@@ -205,6 +207,14 @@ def test_a_click_explains_a_head_or_label_and_finds_the_rule_after_lines_are_add
     expect(page.locator(".sentence .why")).to_contain_text(re.compile("asked|No proof"))
     page.fill("#word", "没有这个词")
     expect(page.locator("#sentences")).to_have_text("No dev arc is like that.")
+
+    click(page, "Query")
+    page.fill("#goals", "dep(S, V, nsubj")
+    page.press("#goals", "Enter")
+    expect(page.locator("#matches .note")).to_contain_text("end too soon")
+    page.fill("#goals", "dep(S, V, nsubj)")
+    page.press("#goals", "Enter")
+    expect(page.locator("#matches .sentence").first.locator(".word.marked")).to_have_count(2)
 
 
 def test_words_tags_heads_and_labels_are_corrected_saved_listed_and_deleted(page, folder):
@@ -309,3 +319,18 @@ def test_in_a_narrow_window_all_is_in_view_and_markup_stays_text(page, running):
     expect(page.locator("#messages p")).to_be_in_viewport(ratio=1)
     assert page.locator("body script, body img").count() == 0
     assert page.evaluate("[window.attacked, document.documentElement.scrollWidth]") == [None, 480]
+
+
+def test_opinion_rules_show_their_errors_and_the_reasons(context, opinion_studio):
+    with server.Server(opinion_studio.bench) as running, context.new_page() as page:
+        page.goto(running.url)
+        page.fill("#review", "相机很好")
+        page.press("#review", "Enter")
+        click(page, "相机 → 很好")
+        page.locator(".why .place").first.click()
+        expect(page.locator("#highlighted .visited")).to_be_visible()
+        click(page, "Dev errors")
+        page.select_option("#error-kind", "missed")
+        expect(page.locator("#sentences .post :is(.aspect, .said)")).to_have_text(["售后", "无语"])
+        click(page, "售后 → 无语")
+        expect(page.locator("#sentences .why")).to_contain_text("Not found")

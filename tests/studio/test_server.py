@@ -215,3 +215,21 @@ def test_labels_are_scored_filtered_and_explained(start, few_labelled_trees):
     assert {entry["goldLabels"][token - 1] for token in entry["tokens"]} == {"conj"}
     why = studio.post("explain", dev=entry["index"], token=entry["tokens"][0], label="conj").json["html"]
     assert 'data-label="conj"' in why
+
+
+@pytest.mark.parametrize("parsed", [False, True])
+def test_a_query_runs_over_the_gold_dev_trees_or_their_parses(start, few_labelled_trees, parsed):
+    studio = start(trees=few_labelled_trees)
+    trees = studio.bench.run.predicted if parsed else studio.bench.run.gold
+    subjects = [[token.form for token in tree.tokens if token.deprel == "nsubj"] for tree in trees]
+    found = studio.post("query", goals="dep(S, _, nsubj)", parsed=parsed, page=0).json
+    assert (found["matches"], found["trees"]) == (sum(map(len, subjects)), sum(map(bool, subjects)))
+    listed = [[match["values"][0][1] for match in entry["matches"]] for entry in found["sentences"]]
+    assert sorted(listed) == sorted(filter(None, subjects))
+    assert "nsbj" in studio.post("query", goals="dep(S, _, nsbj)", page=0).json["notices"][0]
+
+
+def test_a_rule_about_a_token_that_is_set_aside_gets_a_warning(opened):
+    file = opened.files()["main.ppr"]
+    edit = file | {"text": file["text"] + "forbid(D, H) :- between(D, H, T), haskind(T, repost).\n"}
+    assert "[hidden-token]" in opened.post("check", files=[edit]).json["faults"][0]["cause"]

@@ -13,8 +13,10 @@ import numpy as np
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.formats.fields import Lines, read_fields
+from proppr_parse.logic.loader import refuse_compiled_rules
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import LARGEST_WEIGHT
+from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.support.os_names import as_text
 
@@ -31,6 +33,10 @@ def read_facts(
     facts = Facts() if facts is None else facts
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         name = as_text(Path(path).name)
+        refuse_compiled_rules(path)
+        if name.lower().endswith(".sparse") and Path(path).is_dir():
+            cause = "these are Java ProPPR's sparse matrices; give the .cfacts or .graph files they came from"
+            raise InputError(cause, display_name(path))
         is_graph = name.lower().removesuffix(".gz").endswith(".graph")
         parts: dict[Signature, list[tuple[np.ndarray, np.ndarray, np.ndarray]]] = defaultdict(list)
         for lines in read_fields(path, encoding):

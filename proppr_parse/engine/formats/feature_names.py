@@ -13,7 +13,7 @@ from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.formats.atoms import Atoms, likeliest_arguments, name_and_arguments
 from proppr_parse.engine.formats.params import WeightList
 from proppr_parse.engine.weights import EdgeFunction, Weights, encode_names, stack_names
-from proppr_parse.logic.syntax import Program
+from proppr_parse.logic.syntax import Program, plain_goals
 from proppr_parse.logic.values import (
     BUILTIN,
     NO_FEATURES,
@@ -129,7 +129,7 @@ def _encode_weight_arguments(names: np.ndarray, program: Program, symbols: Symbo
     """In `{f(V) : p#(A,V)}`, the argument of f is a weight, though it is printed like any constant."""
     for clause in program.clauses:
         for group in clause.features:
-            weights = {goal.weight for goal in group.generator if not isinstance(goal.weight, str)}
+            weights = {g.weight for g in plain_goals(group.generator) if not isinstance(g.weight, str)}
             for template in group.templates:
                 for column in (2 + at for at, arg in enumerate(template.args) if arg in weights):
                     rows = (names[:, :2] == (1 + len(template.args), symbols[template.name])).all(axis=1)

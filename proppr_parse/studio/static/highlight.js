@@ -2,15 +2,20 @@
 
 import { element } from "./dom.js";
 
-const PIECE = /%.*|^#.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\p{L}\p{N}_@\/][\p{L}\p{N}_@\/#]*|:-|\s+|./gsu;
+const PIECE = /%.*|^#.*|\d+\.\d+|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\p{L}\p{N}_@\/][\p{L}\p{N}_@\/#]*|:-|\s+|./gsu;
 
 export function highlight(text, builtIn) {
+  let inBraces = false;
   let inFeatures = false;
+  let depth = 0;
 
   function kindOf(piece, next) {
     if (/^(%|#.)/.test(piece)) return "comment";
-    if (["{", ";", "#"].includes(piece)) inFeatures = true;
-    if (["}", ":", "."].includes(piece)) inFeatures = false;
+    depth = piece === "." ? 0 : depth + (piece === "(") - (piece === ")");
+    if (["{", "#"].includes(piece)) inBraces = inFeatures = true;
+    if (["}", "."].includes(piece)) inBraces = inFeatures = false;
+    if (piece === ":") inFeatures = false;
+    if (piece === ";" && depth === 0) inFeatures = inBraces; // any other is "or"
     if (/^['"]/.test(piece)) return "constant";
     if (/^[A-Z_]/.test(piece)) return "variable";
     if (!/^[\p{L}\p{N}@\/]/u.test(piece) || piece === "not") return "mark";

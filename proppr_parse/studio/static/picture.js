@@ -4,9 +4,11 @@ import { element } from "./dom.js";
 
 export function treePicture(svg, marked = []) {
   const picture = element("div", { className: "picture", innerHTML: svg });
-  flag(picture, "marked", marked);
+  mark(picture, marked);
   return picture;
 }
+
+export const mark = (picture, tokens) => flag(picture, "marked", tokens);
 
 export const select = (picture, token) => flag(picture, "selected", [token]);
 

@@ -8,7 +8,7 @@ import { status, watch } from "./training.js";
 import { loadUnsaved } from "./unsaved.js";
 
 // The first of each is open at the start.
-const PANES = { parser: ["post", "errors", "treebank"] };
+const PANES = { parser: ["post", "errors", "query", "treebank"], opinions: ["opinions"] };
 
 async function start() {
   await loadUnsaved();

@@ -16,12 +16,13 @@ export async function showWhy(holder, question, { onClose, isQuiet } = {}) {
   if (!answer) return;
   const others = [["head", true], ["label", run.hasLabels], ["draft", run.hasDraft]].filter(([other, has]) => has && other !== about);
   const links = others.map(([other]) => link(`Explain the ${other}`, () => showWhy(holder, { ...question, about: other }, { onClose })));
-  showExplanation(holder, answer.html, links, { onClose, isQuiet });
+  const content = element("div", { innerHTML: answer.html }); // escaped by the server's template
+  showExplanation(holder, [content], links, { onClose, isQuiet });
 }
 
-// `html` is escaped by the server's template. Unless `isQuiet`, the page scrolls until its headline can be seen.
-export function showExplanation(holder, html, links, { onClose, isQuiet } = {}) {
-  const box = element("div", { className: "why", innerHTML: html });
+// Unless `isQuiet`, the page scrolls until its headline can be seen.
+export function showExplanation(holder, content, links, { onClose, isQuiet } = {}) {
+  const box = element("div", { className: "why" }, ...content);
   box.prepend(element("p", {}, ...links, link("Close", () => (holder.replaceChildren(), onClose?.()))));
   box.onclick = (event) => {
     const place = event.target.closest("[data-file]");
