@@ -27,7 +27,7 @@ from proppr_parse.support.errors import InputError
 if TYPE_CHECKING:
     from proppr_parse.opinions.extractor import Extractor
 
-_MOST_RIVALS, _MOST_EVIDENCE = 3, 6
+_MOST_RIVALS, _MOST_EVIDENCE = 2, 5
 
 
 @dataclass(frozen=True)
@@ -231,17 +231,14 @@ class _JudgedPost:
 
 
 def _lines(account: Account) -> Iterator[str]:
+    is_found = account.outcome in ("found", "forced")
     judged = f": {account.polarity}, {account.confidence:.2f}" if account.polarity else ""
     yield f"{account.aspect} → {account.opinion}{judged}"
-    yield f"  {'Found' if account.outcome in ('found', 'forced') else 'Not found'}: {account.reason}."
+    yield f"  {'Found' if is_found else 'Not found'}: {account.reason}."
     for role, chances in account.taggers.items():
         yield f"  As an {role}: " + ", ".join(f"{tagger} {chance:.2f}" for tagger, chance in chances.items())
-    for title, evidence in (
-        ("the pair", account.verdict_evidence),
-        (account.polarity, account.polarity_evidence),
-    ):
+    sections = {"the pair": account.verdict_evidence, account.polarity: account.polarity_evidence * is_found}
+    for title, evidence in sections.items():
         if evidence:
             yield f"  For and against {title}:"
-            yield from (
-                f"    {each.effect:+6.2f}  {each.feature}  ({each.file}:{each.line})" for each in evidence
-            )
+            yield from (f"    {e.effect:+6.2f}  {e.feature}  ({e.file}:{e.line})" for e in evidence)

@@ -72,7 +72,7 @@ def make_report(
         polarities=polarities,
         scores=_measured_scores(summary, model),
         aspects=[_aspect_view(aspect, unit, labels) for aspect in ranked[:top]],
-        others=ranked[top : top + _MOST_OTHERS],
+        others=[aspect for aspect in ranked[top : top + _MOST_OTHERS] if aspect.polarities.total() > 1],
         unit=unit,
         trend=_trend(hours, unit, labels),
     )

@@ -51,10 +51,10 @@ def at_least(found: Sequence[Sequence[Opinion]], confidence: float) -> list[list
     return [[each for each in opinions if (each.confidence or 0) >= confidence] for opinions in found]
 
 
-def best_threshold(posts: Sequence[LabelledPost], found: Sequence[Sequence[Opinion]]) -> float:
-    """The confidence that gives the best F1, averaged with its neighbours' since dev sets are small."""
+def best_threshold(sets: Sequence[tuple[Sequence[LabelledPost], Sequence[Sequence[Opinion]]]]) -> float:
+    """The confidence that gives the best F1 over the sets, averaged with its neighbours' as dev is small."""
     levels = [step / 40 for step in range(2, 33)]
-    f1 = [score(posts, at_least(found, level)).f1 for level in levels]
+    f1 = [sum(score(posts, at_least(found, level)).f1 for posts, found in sets) for level in levels]
     return levels[max(range(2, len(levels) - 2), key=lambda n: (sum(f1[n - 2 : n + 3]), -abs(n - 12)))]
 
 

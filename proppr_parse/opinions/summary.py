@@ -21,6 +21,7 @@ from proppr_parse.support.files import FilePath
 from proppr_parse.text.normalize import normalize
 
 _EXAMPLES_OF_EACH_POLARITY = 3
+_ID_FIELDS = ("id", "ID", "mid", "微博id", "sent_id")
 _TABLE_COLUMNS = {"text", "aspect", "opinion", "polarity"}
 
 
@@ -87,7 +88,8 @@ def summarize(path: FilePath, time_field: str | None, with_quoted: bool, encodin
         summary.models.update(
             [cell_text(row["model"])] if cell_text(row.get("model")).startswith("opinions-") else []
         )
-        post = cell_text(row.get("sent_id") or row.get("id")), cell_text(row.get("text"))
+        name = next((cell_text(row[field]).strip() for field in _ID_FIELDS if row.get(field)), "")
+        post = cell_text(row.get("sent_id")), name, cell_text(row.get("text"))
         if "opinions" in row or post != last_post:  # the rows of one post follow one another in a table
             summary.silent_posts, last_post, counted = summary.silent_posts + 1, post, False
         opinions = list(_opinions(record))
@@ -104,7 +106,7 @@ def summarize(path: FilePath, time_field: str | None, with_quoted: bool, encodin
                 )
             summary.undated += hour is None
             summary.aspects[normalize(opinion.aspect_group or opinion.aspect)].add(
-                Example(opinion, *post[::-1]), hour
+                Example(opinion, post[-1], name), hour
             )
     return summary
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -231,9 +230,10 @@ def _score_dev(
         name: [each for batch in batches for each in _found(batch, passes, weights, _LEAST_CONFIDENCE)]
         for name, batches in data.dev.items()
     }
-    all_posts, threshold = list(chain(*posts.values())), _USUAL_THRESHOLD
-    if sum(len(post.opinions) for post in all_posts) >= _FEWEST_FOR_THRESHOLD:
-        threshold = best_threshold(all_posts, list(chain(*found.values())))
+    large = [
+        name for name in posts if sum(len(post.opinions) for post in posts[name]) >= _FEWEST_FOR_THRESHOLD
+    ]
+    threshold = best_threshold([(posts[name], found[name]) for name in large]) if large else _USUAL_THRESHOLD
     scores = {name: score(posts[name], at_least(found[name], threshold))._asdict() for name in posts}
     return threshold, {
         name: {key: round(value, 2) for key, value in each.items()} for name, each in scores.items()

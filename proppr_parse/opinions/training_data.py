@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 FEWEST_POSTS = 20
 
 _FOLDS = 4
-_CRF_VERSION = 1  # raise it when the CRF's features or training change
+_CRF_VERSION = 2  # raise it when the CRF's features or training change
 _POSTS_AT_ONCE = 1000
 
 

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -122,6 +123,11 @@ def test_training_repeats_and_a_model_reloads(data, extractor, model_file):
     assert train_rules("rules/opinions.ppr", data).model.content == model_file.read_bytes()
     assert opinions.load(model_file).extract(POST) == extractor.extract(POST)
     assert extractor.model.parser == "weibo"
+
+
+def test_a_model_of_format_1_still_reads():
+    stored = opinions.load(Path(__file__).with_name("stored") / "format-1.model")
+    assert triples(stored, POST) == [("屏幕", "很好", "positive"), ("电池", "很差", "negative")]
 
 
 def test_too_few_posts_are_refused(reviews):

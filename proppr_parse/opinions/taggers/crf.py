@@ -19,6 +19,7 @@ _LONGEST_WORD = 4
 _DIGIT, _LATIN, _HAN, _OTHER = range(4)
 # Beyond this size the features that were seen once are dropped, which halves the model.
 _LARGE = 50_000
+_LEAST_WEIGHT, _STEP = 0.025, 1 / 64  # coarse weights pack into half the room
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Crf:
         gold = np.concatenate([gold_labels(post) for post in posts])
         rows, priors = rows.reshape(len(text), -1).astype(np.int32), np.zeros((len(text), LABELS), np.float32)
         values, transitions = train_chain(rows, priors, gold, np.unique(text.firsts), seed)
+        values = np.where(np.abs(values) < _LEAST_WEIGHT, 0, np.rint(values / _STEP) * _STEP)
         kept = counts > (len(text) > _LARGE)
         return cls(Weights.pruned(keys[kept], values[kept]), transitions.astype(np.float32))
 

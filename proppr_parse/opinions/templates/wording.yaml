@@ -39,6 +39,7 @@ en:
   peak: "highest: {0:,}"
   details: What is said of each
   key: [aspect, opinion]
+  post: post
   spellings: "Also written:"
   products: "Products named:"
   made_by: "Made by proppr-parse from {0}."
@@ -74,6 +75,7 @@ zh:
   peak: "最高 {0:,}"
   details: 各评价对象详情
   key: [评价对象, 观点词]
+  post: 帖子
   spellings: 其他写法：
   products: 提到的产品：
   made_by: "由 proppr-parse 根据 {0} 生成。"
