@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proppr_parse.opinions.opinion import LabelledPost, Opinion
@@ -52,7 +51,11 @@ def train(
     from proppr_parse.opinions.predicates import load_checked
 
     load_checked(rules, encoding)  # before the slow part
-    common = {"seed": seed, "encoding": encoding, "watcher": watcher or (lambda progress: None)}
+    common: dict[str, Any] = {
+        "seed": seed,
+        "encoding": encoding,
+        "watcher": watcher or (lambda progress: None),
+    }
     data = training.load_data(
         _sources(train),
         _sources(dev),
@@ -82,6 +85,5 @@ def report(file: FilePath, output: FilePath | None = None, **options: Any) -> st
 
 
 def _sources(given: Any) -> list[Labelled]:
-    sources = [given] if isinstance(given, str | PathLike) else list(given or ())
-    named = all(isinstance(source, str | PathLike) for source in sources)
-    return [each if isinstance(each, str) else Path(each) for each in sources] if named else [sources]
+    sources: list[Any] = [given] if isinstance(given, str | PathLike) else list(given or ())
+    return sources if all(isinstance(source, str | PathLike) for source in sources) else [sources]

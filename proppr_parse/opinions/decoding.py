@@ -41,7 +41,8 @@ def find_opinions(
     judged = passes.judge(facts, weights)
     rows, scores = sorted(chosen_pairs(facts, judged, threshold)), confidences(judged).tolist()
     products = passes.products(facts, np.unique(judged.pairs[rows, 0]), weights)
-    listed, found = facts.proposals.aspects, [[] for _ in texts]
+    listed = facts.proposals.aspects
+    found: list[list[Opinion]] = [[] for _ in texts]
     for row in rows:
         aspect, opinion = judged.pairs[row].tolist()
         post, span = facts.post_of(aspect), facts.offsets(aspect)

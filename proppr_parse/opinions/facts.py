@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -127,10 +127,8 @@ class SpanFacts(FinishedTrees):
             self._add(f"char{name}", values, np.where(beside < 0, self.symbols[beyond], beside))
         held = np.unique(np.repeat(values, ends - starts) << 32 | chars[o.members(self.spans)[0]])
         self._add("spanchar", held >> 32, held & 0xFFFFFFFF)
-        name_of: Callable[[str], str | None] = (
-            self.proposals.aspects.name_of if self.proposals.aspects else {}.get
-        )
-        listed = {number: name for number, name in enumerate(map(name_of, texts)) if name}
+        names = map(self.proposals.aspects.name_of, texts) if self.proposals.aspects else ()
+        listed = {number: name for number, name in enumerate(names) if name}
         self._add("listed", values[list(listed)], self.encode(listed.values()))
 
     def _add_words(self) -> None:

@@ -61,11 +61,11 @@ class ExtractJob(RowJob):
     def load_rows(self) -> RowMaker:
         from proppr_parse.opinions.extractor import extractor_of
 
-        parser = self.parser and (self.parser.content, self.parser.path)
+        parser = (self.parser.content, self.parser.path) if self.parser else None
         extractor = extractor_of(self.model.content, self.model.path, parser).using(
             aspects=AspectList({group[0]: group for group in self.aspects}) if self.aspects else None,
             only_listed=self.only_listed,
-            sentiment=self.sentiment and self.load_sentiment(self.sentiment),
+            sentiment=self.load_sentiment(self.sentiment) if self.sentiment else None,
             threshold=self.threshold,
         )
         return partial(self._rows, extractor)

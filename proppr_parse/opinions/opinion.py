@@ -7,6 +7,8 @@ from typing import Any
 
 POLARITIES = ("negative", "neutral", "positive")
 
+_MOST_OCCURRENCES = 300  # each pair of them is compared
+
 Span = tuple[int, int]
 """Characters count from 0, and the end is left out."""
 
@@ -33,8 +35,8 @@ class Opinion:
     def at(
         cls, text: str, aspect: Span, opinion: Span, polarity: str, product: Span | None = None, **more: Any
     ) -> Opinion:
-        named = {"product": text[slice(*product)], "product_span": product} if product else {}
-        return cls(text[slice(*aspect)], aspect, text[slice(*opinion)], opinion, polarity, **named, **more)
+        more |= {"product": text[slice(*product)], "product_span": product} if product else {}
+        return cls(text[slice(*aspect)], aspect, text[slice(*opinion)], opinion, polarity, **more)
 
     def as_json(self) -> dict[str, Any]:
         values = ((name, getattr(self, name)) for name in self.__slots__)
@@ -58,8 +60,9 @@ def overlap(one: Span, other: Span) -> bool:
 
 
 def occurrences(text: str, part: str) -> list[Span]:
-    spans, start = [], text.find(part) if part else -1
-    while start >= 0:
+    spans: list[Span] = []
+    start = text.find(part) if part else -1
+    while start >= 0 and len(spans) < _MOST_OCCURRENCES:
         spans.append((start, start + len(part)))
         start = text.find(part, start + 1)
     return spans

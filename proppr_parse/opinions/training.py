@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +51,7 @@ from proppr_parse.support.files import FilePath
 EPOCHS, ENCODER_EPOCHS = 10, 8
 NO_NETWORK = "none"
 
-_LEARNING = {"rate": 0.1, "l2": 1e-4, "batch": 16}
+_LEARNING = Learning(rate=0.1, l2=1e-4, batch=16)
 _LEAST_WEIGHT = 0.005
 _PRIVATE = re.compile(r"@\w|://|www\.|[0-9]{7}")  # names, links and phone numbers stay out of models
 _LEAST_CONFIDENCE = 0.05
@@ -109,7 +111,7 @@ def train_rules(
     }
     passes, learning = (
         Passes(program, lexicon_facts(lexicons)),
-        Learning(epochs=epochs, seed=seed, **_LEARNING),
+        replace(_LEARNING, epochs=epochs, seed=seed),
     )
     graphs = {query: GraphStore(passes.prover.symbols) for query in p.LEARNED if query in program.definitions}
     start = Weights.of({RESTART: 0.0, TRUE_LOOP: 0.0}, EDGE_FUNCTION, passes.prover.symbols)
@@ -150,7 +152,7 @@ def _read(
     dev_sets = {_name(source): labelled_posts(source, "dev", encoding) for source in dev}
     for source in train:
         own = labelled_posts(source, "train", encoding)
-        if not dev and isinstance(source, str | Path) and data_set_named(source):
+        if not dev and isinstance(source, str | PathLike) and data_set_named(source):
             dev_sets[_name(source)] = labelled_posts(source, "dev")
         elif not dev:
             own, dev_sets[_name(source)] = split_off_dev(own)
@@ -159,7 +161,7 @@ def _read(
 
 
 def _name(source: Labelled) -> str:
-    return Path(source).name if isinstance(source, str | Path) else "given posts"
+    return Path(source).name if isinstance(source, str | PathLike) else "given posts"
 
 
 def _holds(path: Path, content: bytes) -> bool:
