@@ -65,7 +65,7 @@ def _errors_in(post: LabelledPost, found: Sequence[Opinion]) -> dict[object, Jso
     _, missed, wrong = mistakes(post, found)
     return {
         (kind, each.aspect, each.aspect_span, each.opinion, each.opinion_span, each.polarity): {"kind": kind}
-        | (located(each, post.text) or each).as_json()
+        | (each if each.aspect_span and each.opinion_span else located(each, post.text) or each).as_json()
         for kind, opinions in (("missed", missed), ("wrong", wrong))
         for each in opinions
     }

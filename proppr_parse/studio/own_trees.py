@@ -168,7 +168,7 @@ def _located(tree: Sentence, lines: list[str]) -> SavedTree:
         start -= 1
     while stop < len(lines) and lines[stop].strip():
         stop += 1
-    own = [line.strip() for line in lines[start:stop]]
+    own = [line.strip("\ufeff \t") for line in lines[start:stop]]
     comments = tuple(line for line in own if line.startswith("#"))
     return SavedTree(digest(own), replace(tree, comments=comments), range(start, stop))
 

@@ -171,11 +171,11 @@ def _training_faults(unsaved: dict[str, str]) -> list[Json]:
     """What stopped the last training though `check` passed, at its lines of today."""
     bench = _bench()
     error, checked = bench.training and bench.training.error, bench.checked_files
-    faults = (
-        [_fault(each) | {"isFromTraining": True} for each in faults_of(error)] if error and checked else []
-    )
+    if error is None or checked is None:
+        return []
+    faults: list[Json] = [_fault(each) | {"isFromTraining": True} for each in faults_of(error)]
     for fault in faults:
-        if checked and fault["line"] and (name := fault["file"]) in checked:
+        if fault["line"] and (name := fault["file"]) in checked:
             text = unsaved[name] if name in unsaved else bench.rules.document(name).text
             fault["line"] = line_now(checked[name], text, fault["line"])
     return faults

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from proppr_parse.parser.training import Progress, Watcher
+from proppr_parse.support import jit
 from proppr_parse.support.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -46,13 +47,19 @@ class Training:
         if self._cancelled.is_set():
             raise _Cancelled
 
+    def _hear(self, record: logging.LogRecord) -> None:
+        if record.name == jit.__name__ and record.getMessage().startswith("Compiling"):
+            self.progress = Progress("compiling the engine, once for this machine", 0, 0)
+        elif record.getMessage() not in self.warnings:
+            self.warnings.append(record.getMessage())
+
     def _run(self, work: Callable[[Watcher], None], after: Training | None) -> None:
         if after is not None:
             after.cancel()
             after.wait()
         try:
             self._watch(self.progress)
-            with warnings_into(self.warnings):
+            with listening(self._hear):
                 work(self._watch)
             self.state = "done"
         except _Cancelled:
@@ -65,9 +72,9 @@ class Training:
 
 
 @contextmanager
-def warnings_into(warnings: list[str]) -> Iterator[None]:
-    """Collects what this thread logs, since the user is watching the page and not the terminal."""
-    listener, project = _Listener(warnings), logging.getLogger("proppr_parse")
+def listening(hear: Callable[[logging.LogRecord], None]) -> Iterator[None]:
+    """Passes on the warnings of this thread, since the user is watching the page and not the terminal."""
+    listener, project = _Listener(hear), logging.getLogger("proppr_parse")
     project.addHandler(listener)
     try:
         yield
@@ -76,10 +83,10 @@ def warnings_into(warnings: list[str]) -> Iterator[None]:
 
 
 class _Listener(logging.Handler):
-    def __init__(self, warnings: list[str]) -> None:
+    def __init__(self, hear: Callable[[logging.LogRecord], None]) -> None:
         super().__init__(logging.WARNING)
-        self._warnings, self._thread = warnings, threading.get_ident()
+        self._hear, self._thread = hear, threading.get_ident()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread and record.getMessage() not in self._warnings:
-            self._warnings.append(record.getMessage())
+        if record.thread == self._thread:
+            self._hear(record)

@@ -103,18 +103,16 @@ def keep() -> Json:
     if run.dev_texts.overlaps(sentence):
         raise InputError(IN_DEV)
     notices = bench.keep_tree(with_post(tree, post), texts("seen") if "seen" in body() else None)
-    forms = [token.form for token in tree.tokens]
-    same_words = (each for each in bench.own_trees.saved() if [t.form for t in each.tree.tokens] == forms)
-    return {"notices": notices, "saved": next((each.key for each in same_words), None)}
+    saved = (each.key for each in bench.own_trees.saved() if _arcs(each.tree) == _arcs(tree))
+    return {"notices": notices, "saved": next(saved, None)}
 
 
 @api.post("/explain")
 def explanation() -> Json:
     run = _bench().latest()
     post = _given_tree(run.parser) if "tokens" in body() else _post(run)
-    label = body().get("label") is True or optional("label", str) or False
-    if isinstance(label, str) and label not in run.parser.model.labels:
-        label = True  # a gold label that training never met
+    asked = body().get("label")  # true, or a gold label, which training may never have met
+    label = str(asked) if asked in run.parser.model.labels else bool(asked)
     draft = body().get("draft") is True
     found = explain(run.parser, post, field("token", int), optional("head", int), label=label, draft=draft)
     return {"html": as_fragment(found)}
@@ -168,6 +166,10 @@ def _shows_upos(parser: Parser) -> bool:
     return parser.model.settings.tags == "upos"
 
 
+def _arcs(tree: Sentence) -> list[tuple[object, ...]]:
+    return [(token.form, token.head, token.deprel) for token in tree.tokens]
+
+
 def _post(run: Run) -> Post:
     if "dev" not in body():
         text = field("text", str)
@@ -206,7 +208,7 @@ def _starting_tree(run: Run) -> tuple[Sentence, SavedTree | None]:
 
 
 def _given_tree(parser: Parser) -> Sentence:
-    tokens = []
+    tokens: list[Token] = []
     for each in field("tokens", list):
         form, tag, label, kind = (field(name, str, each) for name in ("form", "tag", "label", "kind"))
         require_choice("a token's kind", kind, KINDS)

@@ -1,6 +1,6 @@
 // Requests to the studio's server. A refusal is thrown as an Error with the server's own words.
 
-const STOPPED = "The studio has stopped. Start it again on the same --port and open its new address in this tab.";
+const STOPPED = `The studio has stopped. Start it with --port ${location.port}, and open its new address in this tab.`;
 
 export async function fetchFrom(path, body) {
   const headers = { "X-Studio-Key": location.hash.slice(1), "Content-Type": "application/json" };
