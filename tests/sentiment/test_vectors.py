@@ -1,3 +1,7 @@
+import bz2
+import gzip
+import tarfile
+
 import numpy as np
 import pytest
 
@@ -51,6 +55,15 @@ def test_word2vec_text_and_other_savings_read_the_same(tmp_path, content):
 def test_bad_vectors_are_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         vectors_of(tmp_path, content)
+
+
+@pytest.mark.parametrize("name", ["vectors.bz2", "vectors.tar.gz"])
+def test_packed_vectors_are_to_be_unpacked(tmp_path, name):
+    content = GLOVE.encode()
+    in_tar = tarfile.TarInfo("vectors.txt").tobuf() + content
+    (tmp_path / name).write_bytes(bz2.compress(content) if name.endswith("bz2") else gzip.compress(in_tar))
+    with pytest.raises(InputError, match="unpack it"):
+        load_vectors(tmp_path / name, ["good"], 0)
 
 
 def test_a_missing_file_is_not_looked_for_online(tmp_path):
