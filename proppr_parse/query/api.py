@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 20_000
-_CHARACTERS_OF_A_ROW = 60
+_BYTES_OF_A_ROW = 60
 
 
 def search(
@@ -93,4 +93,4 @@ def _parser(model: Parser | FilePath | None) -> Parser:
 
 
 def _size(post: Sentence) -> int:
-    return len(post.content) // _CHARACTERS_OF_A_ROW + 1 if isinstance(post, WrittenTree) else size_of(post)
+    return len(post.content) // _BYTES_OF_A_ROW + 1 if isinstance(post, WrittenTree) else size_of(post)

@@ -129,8 +129,9 @@ class FinishedTrees(Sequences):
             labels, numbers = self.texts("deprel")
             self.fill(TreeField.BASE_LABEL, self.encode(map(p.base_label, labels))[numbers])
         self.fill(Field.POSITION, ZERO + self.places)
-        self.fill(Field.FROM_END, ZERO + np.repeat(self.lengths, self.lengths) + 1 - self.places)
-        self.fill(Field.ROOT, item_values(self.roots))
+        if self.fields & {Field.FROM_END, Field.ROOT}:
+            self.fill(Field.FROM_END, ZERO + np.repeat(self.lengths, self.lengths) + 1 - self.places)
+            self.fill(Field.ROOT, item_values(self.roots))
         self.fill(TreeField.HEAD, item_values(self.roots + self.trees.heads))
         if TreeField.CONFIDENCE in self.fields:
             scores = self.trees.confidences()

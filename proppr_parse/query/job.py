@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from proppr_parse.batch.job import Outcome
-from proppr_parse.batch.parsing import by_post
+from proppr_parse.batch.job import Outcome, isolating_faults
 from proppr_parse.batch.rows import RowJob
 from proppr_parse.corpus.outputs import ROW_FORMATS, Row, json_lines, with_fields
 from proppr_parse.corpus.records import Record, Reject
@@ -31,7 +30,7 @@ log = logging.getLogger(__name__)
 FORMATS = ("text", *ROW_FORMATS)
 MATCHES, MATCHING_POSTS = "matches", "matching_posts"
 
-_CHUNK_OF_TREES = 2_000_000  # characters of CoNLL-U
+_CHUNK_OF_TREES = 2_000_000  # bytes of CoNLL-U
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +68,11 @@ class QueryJob(RowJob):
         from proppr_parse.query.posts import PostSearch
         from proppr_parse.query.search import Search
 
-        return partial(by_post, partial(self._search, PostSearch(Search(self.plan), self.load_parser)))
+        work = partial(self._search, PostSearch(Search(self.plan), self.load_parser))
+        # The fault of a written tree may be on any of its lines.
+        return lambda posts: isolating_faults(
+            work, posts, lambda error: error.file in {p.file for p in posts}
+        )
 
     def report(self, tally: Tally) -> None:
         super().report(tally)
@@ -91,7 +94,7 @@ class QueryJob(RowJob):
         if self.format == "text":
             return "".join(f"{printable(each.sent_id)}\t{each.in_context(self.colour)}\n" for each in matches)
         rows = (each.row() | ({"context": each.in_context()} if self.context else {}) for each in matches)
-        return json_lines(with_fields(post.fields, row) for row in rows)
+        return json_lines((with_fields(post.fields, row) for row in rows) if post.fields else rows)
 
 
 def ranked_counts(plan: Plan, tally: Tally) -> list[Row]:

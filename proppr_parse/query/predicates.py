@@ -59,7 +59,8 @@ FINISHED_TREE: dict[Signature, Relation] = {
 }
 
 MATCHES = Signature("matches", 2)
-OF_SEARCH: dict[Signature, Relation] = {**FINISHED_TREE, MATCHES: Stored()}
+# A search has `ancestor` from the shipped rules, which follow only the arcs that it asks about.
+OF_SEARCH = {name: each for name, each in {**FINISHED_TREE, MATCHES: Stored()}.items() if name != ANCESTOR}
 
 
 def offered_to_search() -> dict[Signature, Relation]:

@@ -7,22 +7,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from proppr_parse.corpus.written_trees import WrittenTree
 from proppr_parse.engine import hashing
 from proppr_parse.query.trees import Texts
 from proppr_parse.support.jit import inline, kernel
 from proppr_parse.text.kinds import kind_of
 from proppr_parse.trees.sentence import Sentence
 
+if TYPE_CHECKING:
+    from proppr_parse.corpus.written_trees import WrittenTree
+
 _COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "tag": 4, "feats": 5, "deprel": 7}
 _HEAD, _MISC = 6, 9
 _TAB, _NEWLINE, _SPACE, _HASH, _ZERO, _BAR, _BLANK = b"\t\n #0|_"
 _SHORTEST_ROW = 20
 _CONFIDENCE = np.frombuffer(b"Confidence=", np.uint8)
-_ESCAPED = np.frombuffer(b"Escaped=Yes", np.uint8)
 
 
 class ScannedTrees:
@@ -30,12 +32,13 @@ class ScannedTrees:
 
     def __init__(self, written: Sequence[WrittenTree]) -> None:
         self._written, self._read = written, dict[int, Sentence]()
-        self._bytes = "\n\n".join([*(tree.content for tree in written), ""]).encode()
+        self._bytes = b"\n\n".join([*(tree.content for tree in written), b""])
         self._data = np.frombuffer(self._bytes, np.uint8)
         room = len(self._bytes) // _SHORTEST_ROW + 1
         self.lengths = np.zeros(len(written), np.int64)
         starts, heads = np.empty((room, 11), np.int32), np.empty(room, np.int32)
-        tokens = _scan(self._data, self.lengths, starts, heads, np.empty(room, np.int32))
+        escaped = np.array([b"Escaped=Yes" in tree.content for tree in written], bool)
+        tokens = _scan(self._data, escaped, self.lengths, starts, heads, np.empty(room, np.int32))
         self._starts, self.heads, self.plain = starts[:tokens], heads[:tokens], self.lengths > 0
 
     def texts(self, column: str) -> Texts:
@@ -83,22 +86,27 @@ def _number(text: str) -> float:
 
 @kernel
 def _scan(
-    data: np.ndarray, lengths: np.ndarray, starts: np.ndarray, heads: np.ndarray, visits: np.ndarray
+    data: np.ndarray,
+    escaped: np.ndarray,
+    lengths: np.ndarray,
+    starts: np.ndarray,
+    heads: np.ndarray,
+    visits: np.ndarray,
 ) -> int:
     """Each sentence ends with an empty line. `starts` gets the start of each cell, and of the next line."""
     at = tokens = 0
     for sentence in range(len(lengths)):
-        count, plain = 0, True
+        count, plain = 0, not escaped[sentence]
         while data[at] != _NEWLINE:
             if plain and (count or data[at] != _HASH):
                 row = starts[tokens + count]
                 plain = _split_row(data, at, row) and _integer(data, row[0], row[1] - 1) == count + 1
                 if plain:
                     heads[tokens + count] = _integer(data, row[_HEAD], row[_HEAD + 1] - 1)
-                    plain = _find(data, row[_MISC], row[_MISC + 1], _ESCAPED) < 0 and data[at] != _ZERO
+                    plain = data[at] != _ZERO
                     at, count = row[_MISC + 1], count + 1
                     continue
-            while data[at] != _NEWLINE:
+            while data[np.uint64(at)] != _NEWLINE:
                 at += 1
             at += 1
         at += 1
@@ -113,7 +121,7 @@ def _split_row(data: np.ndarray, at: int, starts: np.ndarray) -> bool:
     """Whether the line has ten cells, none empty or padded."""
     for column in range(10):
         starts[column] = at
-        while data[at] > _NEWLINE:
+        while data[np.uint64(at)] > _NEWLINE:  # unsigned, so that Numba need not test for a negative index
             at += 1
         if at == starts[column] or data[at] != (_TAB if column < _MISC else _NEWLINE):
             return False

@@ -29,10 +29,11 @@ from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence
 
 _BATCH_TOKENS = 20_000
+_MOST_SYMBOLS = 100_000
 
 
 class Search:
-    """Goals, ready to run. `rules` is a file of the user's own predicates."""
+    """Goals, ready to run on one thread. `rules` is a file of the user's own predicates."""
 
     def __init__(self, goals: str | Plan, rules: FilePath | None = None) -> None:
         self.plan = plan = make_plan(goals, rules) if isinstance(goals, str) else goals
@@ -41,7 +42,7 @@ class Search:
         self._prover = Prover(plan.program, lexicons, built_in=offered_to_search())
         self._weights = Weights(symbols=lexicons.symbols)
         self._wanted = {goal.signature for clause in plan.program.clauses for goal in clause.goals}
-        self._tally = Tally()
+        self._symbols, self._tally = BatchSymbols(lexicons.symbols), Tally()
 
     def matches(self, sentences: Iterable[Sentence]) -> Iterator[Match]:
         """In the order of the sentences, which must have heads."""
@@ -54,7 +55,10 @@ class Search:
 
     def find(self, trees: Trees, tally: Tally) -> list[Match]:
         """A batch's matches, by sentence and then by the variables' places and values."""
-        facts = FinishedTrees(trees, self._wanted, BatchSymbols(self._prover.symbols))
+        # Batches share most of their words, which are kept for a while, unless a pattern reads them all.
+        if self.plan.patterns or len(self._symbols) > _MOST_SYMBOLS:
+            self._symbols = BatchSymbols(self._prover.symbols)
+        facts = FinishedTrees(trees, self._wanted, self._symbols)
         spelling.note_values(self.plan.written_values, lambda column: facts.texts(column)[0], tally)
         if self.plan.patterns:
             facts.add_table(MATCHES, *self._matching_texts(facts.symbols).T)

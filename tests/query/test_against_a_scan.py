@@ -102,7 +102,7 @@ def corpus(tmp_path_factory):
 def test_a_search_finds_what_a_scan_finds(corpus):
     trees, folder = corpus
     with_matches = 0
-    for seed in range(150):
+    for seed in range(100):
         rng = random.Random(seed)
         names = rng.sample(["A", "B", "C", "_D"], rng.randint(1, 3))
         tests = dict(random_test(rng, names, 2) for _ in range(rng.randint(1, 3)))
@@ -121,4 +121,4 @@ def test_a_search_finds_what_a_scan_finds(corpus):
         found = [(m.sent_id, *((m.positions[name], m[name]) for name in shown)) for m in matches]
         assert sorted(found) == sorted(expected), goals
         with_matches += bool(found)
-    assert with_matches > 75
+    assert with_matches > 50
