@@ -16,10 +16,11 @@ from proppr_parse.logic.values import BUILTIN, FIRST_ITEM, RESTART, TRUE_LOOP
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.model import edge_function
 from proppr_parse.parser.passes import Batch, Passes, note_problems
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import Reading, Scorer
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.text.kinds import KINDS
 from proppr_parse.trees.arcs import Arcs
+from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence, Token
 
 _MOST_WEIGHTS = 3_000_000  # that each pass keeps from silver trees
@@ -82,7 +83,7 @@ class Grounder:
         self,
         query: Signature,
         batch: Batch,
-        report: Callable[[int, int], None] = lambda done, total: None,
+        report: Callable[[int, int], None] = lambda *_: None,
         words: np.ndarray | None = None,
     ) -> GraphStore:
         """The graphs of all the batch's words, or of those that the mask `words` keeps."""
@@ -123,6 +124,36 @@ class Grounder:
                 "which no other sentence has; use its word or its tag",
                 *template.place,
             )
+
+
+def read_trees(
+    scorer: Scorer,
+    trees: list[Sentence],
+    passes: Passes,
+    report: Callable[[int, int], None] = lambda *_: None,
+) -> list[Reading]:
+    readings: list[Reading] = []
+    for batch in in_batches(trees, scorer.batch_size):
+        passes.check_lengths(batch)
+        lengths = np.array([len(tree.tokens) for tree in batch])
+        readings += scorer.read(batch, passes.settings.tags).split(lengths)
+        report(len(readings), len(trees))
+    return readings
+
+
+def add_readings(
+    examples: list[Example],
+    readings: Sequence[Reading | None],
+    with_tags: bool,
+    kinds: Collection[str] = KINDS,
+) -> None:
+    """`with_tags`, the scorer's tags replace those of the tokens that it read, which are of these `kinds`."""
+    for example, reading in zip(examples, readings, strict=True):
+        example.reading = reading
+        if reading and with_tags:
+            words = (token for token in example.tree.tokens if token.kind in kinds)
+            for token, tag in zip(words, reading.tags, strict=True):
+                token.tag = tag
 
 
 def gold_heads(batch: Batch) -> np.ndarray:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
-
-import numpy as np
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.graphs import HAS_RIGHT
@@ -19,7 +16,7 @@ from proppr_parse.engine.weights import Weights
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
-from proppr_parse.parser.examples import Example, Grounder
+from proppr_parse.parser.examples import Example, Grounder, add_readings, read_trees
 from proppr_parse.parser.examples import gold_label as gold_label
 from proppr_parse.parser.hard_rules import WRITTEN_LABELS, writes_labels
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
@@ -27,10 +24,10 @@ from proppr_parse.parser.model import Model, load_model
 from proppr_parse.parser.passes import Batch, Passes, parsed_words
 from proppr_parse.parser.reposts import part_trees
 from proppr_parse.parser.scorer import Corpus, Reading, Scorer, ScorerWeights, train_scorer
-from proppr_parse.parser.settings import FROM_SCRATCH, Settings, load_settings
+from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.shrinking import shrunk
-from proppr_parse.parser.silver_trees import SilverFiles, without_marks
-from proppr_parse.parser.teaching import RuleTeaching, in_chunks
+from proppr_parse.parser.silver_trees import SilverFiles
+from proppr_parse.parser.teaching import Teaching
 from proppr_parse.parser.training_data import (
     HELD_OUT_EVERY,
     Treebank,
@@ -43,15 +40,12 @@ from proppr_parse.parser.training_data import (
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.support.files import FilePath
 from proppr_parse.text.analyzer import Analyzer
-from proppr_parse.text.teaching import AnalyzerTeaching
 from proppr_parse.trees.arcs import is_projective
-from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence
 
 log = logging.getLogger(__name__)
 
 _PLAIN_LABELS = {"_", "root", "dep", "punct"}
-_REPORTED_TOKENS = 100_000
 
 
 class Progress(NamedTuple):
@@ -123,7 +117,7 @@ def fit_model(
         log.info("The clauses of %s will be obeyed as written: the first that holds wins", p.RELATION)
         record[WRITTEN_LABELS] = {"clauses": len(program.definitions[p.RELATION])}
     if silver:
-        record["silver"] = dict(trainer.silver_counts)
+        record["silver"] = trainer.silver_counts
 
     def assemble(weights: Mapping[Signature, Weights], analyzer: Analyzer) -> Model:
         kept = lexicons.copy()  # its symbols gain only the words that the weights name
@@ -193,12 +187,11 @@ class _Trainer:
         )
         self.passes = Passes(program, lexicons.copy(), settings, projective)
         self.settings, self.jobs, self.watcher = settings, jobs, watcher or (lambda _: None)
-        self.silver_counts: Counter[str] = Counter()
+        self.silver_counts: dict[str, int] = {}
         lender = _lender(settings)
         self.scorer: ScorerWeights | None = lender.scorer if lender else None
         self.analyzer: Analyzer = lender.analyzer if lender else analyzer_for(treebank.train)
         self.train, self.dev = (self._examples_of(part) for part in treebank)
-        gold = [_copied(example.tree) for example in self.train]  # a scorer changes the examples
         silver = silver or SilverFiles()
         silver_trees = partial(silver.trees, self.analyzer, settings.tags, treebank.dev)
         borrowed = self.scorer.load() if self.scorer else None
@@ -208,12 +201,17 @@ class _Trainer:
         self.queries = [query for query in self.passes.order if query != p.RELATION or self._find_labels()]
         self._learners = {query: self.grounder.new_learner() for query in self.queries}
 
-        guesses = self._learn_silver(silver_trees(), gold, borrowed) if silver.paths else []
+        guesses: list[list[str]] = []
+        scorer_tags = self.scorer is not None and self.scorer.tagset == settings.tags
+        if silver.paths:
+            teaching = Teaching(self.grounder, self._learners, self.analyzer, borrowed, scorer_tags)
+            self.silver_counts = teaching.learn(silver_trees(), self._report)
+            self.analyzer, guesses = teaching.finish([example.tree for example in self.train])
         if p.GUESSPOS in self.passes.wanted:
             _deal_guesses(self.train, guesses or held_out_tags(treebank.train))
             _deal_guesses(self.dev, self.analyzer.guess_tags(each.tree for each in self.dev))
         if readings is not None:
-            self._add_readings([*self.train, *self.dev], readings)
+            add_readings([*self.train, *self.dev], readings, scorer_tags)
             self.train = [example for example in self.train if example.reading]
 
     def learn(self, query: Signature) -> _Fit:
@@ -247,97 +245,15 @@ class _Trainer:
         """Of each training tree and each dev tree. Without a borrowed scorer, one is trained."""
         train, dev = ([example.tree for example in part] for part in (self.train, self.dev))
         if borrowed:
-            return self._read(borrowed, [*train, *dev], "scorer")
+            return read_trees(borrowed, [*train, *dev], self.passes, partial(self._report, "scorer"))
         kinds = self.analyzer.parsed_kinds
         silver = (parsed_words([tree], kinds)[0] for tree in silver_trees())
-        self.scorer, readings = train_scorer(
-            Corpus(train, dev, self.passes.projective, silver),
-            self.settings,
-            self.jobs,
-            lambda task, done, total: self.watcher(Progress(task, done, total)),
-        )
+        corpus = Corpus(train, dev, self.passes.projective, silver)
+        self.scorer, readings = train_scorer(corpus, self.settings, self.jobs, self._report)
         return readings
 
-    def _read(self, scorer: Scorer, trees: list[Sentence], task: str | None = None) -> list[Reading]:
-        readings: list[Reading] = []
-        for batch in in_batches(trees, scorer.batch_size):
-            self.passes.check_lengths(batch)
-            lengths = np.array([len(tree.tokens) for tree in batch])
-            readings += scorer.read(batch, self.settings.tags).split(lengths)
-            if task:
-                self.watcher(Progress(task, len(readings), len(trees)))
-        return readings
-
-    def _add_readings(self, examples: list[Example], readings: Sequence[Reading | None]) -> None:
-        """The rules learn from the trees that the scorer read unseen, with its tags if it gives any."""
-        for example, reading in zip(examples, readings, strict=True):
-            example.reading = reading
-            if reading and self._scorer_tags:
-                tokens = example.tree.tokens
-                if len(tokens) > len(reading.tags):
-                    tokens = [token for token in tokens if token.kind in self.analyzer.parsed_kinds]
-                for token, tag in zip(tokens, reading.tags, strict=True):
-                    token.tag = tag
-
-    @property
-    def _scorer_tags(self) -> bool:
-        return self.scorer is not None and self.scorer.tagset == self.settings.tags
-
-    def _learn_silver(
-        self, trees: Iterator[Sentence], gold: list[Sentence], borrowed: Scorer | None
-    ) -> list[list[str]]:
-        """Returns held-out guesses at the gold trees' tags, if the tagger learned and they are wanted.
-
-        A scorer that is trained here has seen the silver trees, so the rules cannot learn from them how it
-        errs. A borrowed scorer keeps its analyzer, and a tuned one cuts and tags by itself.
-        """
-        settings, kinds = self.settings, self.analyzer.parsed_kinds
-        if settings.encoder_layers and settings.encoder not in ("", FROM_SCRATCH):
-            return []
-        text = None if borrowed else AnalyzerTeaching(self.analyzer, tagging=not self._scorer_tags)
-        rules = None if settings.encoder else RuleTeaching(self.grounder, self._learners, kinds)
-        guess = p.GUESSPOS in self.passes.wanted
-        if "punct" not in kinds:
-            # The model must also parse text that is like its gold trees, and has no marks to go by.
-            trees = (without_marks(tree, kinds) if n % 2 else tree for n, tree in enumerate(trees))
-        for chunk in in_chunks(trees):
-            guesses = text.learn(chunk, guess and bool(rules)) if text else []
-            words = parsed_words(chunk, kinds)
-            if rules:
-                examples = list(map(Example, chunk))
-                if guess:
-                    own = zip(examples, guesses or self.analyzer.guess_tags(chunk), strict=True)
-                    for example, tags in own:
-                        pairs = zip(example.tree.tokens, tags, strict=True)
-                        example.guessed_tags = [tag for token, tag in pairs if token.kind in kinds]
-                if borrowed:
-                    self._add_readings(examples, self._read(borrowed, words))
-                rules.learn(examples)
-            self._count_silver(words)
-        self._report_silver()
-        if not text:
-            return []
-        self.analyzer, guesses = text.finish(gold, guess and not self._scorer_tags)
-        return guesses
-
-    def _count_silver(self, words: list[Sentence]) -> None:
-        counts, tags = self.silver_counts, self.analyzer.tagger.upos_of
-        before = counts["tokens"]
-        counts["trees"] += len(words)
-        counts["tokens"] += sum(len(tree.tokens) for tree in words)
-        counts["unknown_tags"] += sum(token.tag not in tags for tree in words for token in tree.tokens)
-        self.watcher(Progress(f"silver: {counts['tokens']:,} tokens", 0, 0))
-        if before // _REPORTED_TOKENS < counts["tokens"] // _REPORTED_TOKENS:
-            log.info(f"silver: {counts['tokens']:,} tokens so far")
-
-    def _report_silver(self) -> None:
-        counts = self.silver_counts
-        log.info(f"Learned from {counts['trees']:,} silver trees with {counts['tokens']:,} tokens")
-        if self.analyzer.tagger.upos_of and 4 * counts["unknown_tags"] > counts["tokens"]:
-            log.warning(
-                f"Silver tokens with a tag that no gold tree has: {counts['unknown_tags']:,}. "
-                "The parser that made them should have learned from the same treebank"
-            )
+    def _report(self, task: str, done: int, total: int) -> None:
+        self.watcher(Progress(task, done, total))
 
     def _best_fit(self, query: Signature, train: list[Example], dev: list[Example]) -> _Fit:
         """Keep the best epoch. Without dev trees, find it on a tenth of `train` and then learn from all."""
@@ -381,9 +297,7 @@ class _Trainer:
         report: bool = False,
     ) -> _Fit:
         grounder, taught, batch = self.grounder, self._learners[query], self.grounder.batch(query, train)
-        graphs = grounder.ground(
-            query, batch, lambda *steps: self.watcher(Progress(f"{task}: grounding", *steps))
-        )
+        graphs = grounder.ground(query, batch, partial(self._report, f"{task}: grounding"))
         if report:
             proved = graphs.kind_counts[HAS_RIGHT] / graphs.queries
             log.info(f"{query.name}: {len(graphs.names):,} features; {proved:.1%} of right answers proved")
