@@ -5,10 +5,29 @@ from __future__ import annotations
 import math
 from collections import Counter
 
-from proppr_parse.explain.explanation import Candidate, Contrast, Feature, Proof, ProofStep, StepDifference
+from proppr_parse.explain.explanation import (
+    Candidate,
+    Contrast,
+    Feature,
+    HeadOrLabel,
+    Proof,
+    ProofStep,
+    StepDifference,
+)
 
 _SAME = 1e-12
 _Steps = dict[tuple[str, int], ProofStep]
+
+
+def main_contrast(
+    candidates: tuple[Candidate, ...], chosen: HeadOrLabel, asked: HeadOrLabel | None
+) -> Contrast | None:
+    """The chosen answer against the asked one, or else against its best rival."""
+    proved = {each.answer: each for each in candidates if each.proofs and each.proofs[0].score > 0}
+    rival = next((each for each in proved if each != chosen), None) if asked in (None, chosen) else asked
+    if rival is None or rival not in proved or chosen not in proved:
+        return None
+    return contrast(proved[chosen], proved[rival])
 
 
 def contrast(first: Candidate, second: Candidate) -> Contrast:

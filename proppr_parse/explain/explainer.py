@@ -4,30 +4,29 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proppr_parse.explain.contrast import contrast
-from proppr_parse.explain.explanation import Candidate, Contrast, Explanation, Failure, HeadOrLabel, Note
+from proppr_parse.explain.contrast import main_contrast
+from proppr_parse.explain.explanation import Candidate, Explanation, Failure, Note
 from proppr_parse.explain.failures import attempt_arc
+from proppr_parse.explain.labels import with_label_evidence
 from proppr_parse.explain.notes import (
     HeadChoice,
     notes_on_attempt,
     notes_on_choice,
-    notes_on_search,
     scores_of,
 )
-from proppr_parse.explain.proofs import Proofs
+from proppr_parse.explain.proofs import MOST_PROOFS, Proofs
 from proppr_parse.explain.tracing import ParsedPost, Trace
 from proppr_parse.explain.wording import token_name
 from proppr_parse.parser import predicates as p
+from proppr_parse.parser.hard_rules import WRITTEN_LABELS
 from proppr_parse.parser.pipeline import Parser, Post, as_sentence
 from proppr_parse.parser.reposts import chain_parts
-from proppr_parse.support.errors import InputError, did_you_mean
+from proppr_parse.support.errors import InputError
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.trees.sentence import Sentence
 
 __all__ = ["Explanation", "explain"]
 
-_MOST_PROOFS = 5
-_MOST_FAILURES = 6
 _MOST_TOKENS_LISTED = 60
 
 
@@ -48,9 +47,9 @@ def explain(
     """
     if draft and not parser.passes.defines(p.DRAFT):
         raise InputError("this model has no first pass to explain: its rules do not define draft/2")
-    has_labels = p.RELATION.name in parser.weights
+    has_labels = p.RELATION.name in parser.weights or parser.model.training.get(WRITTEN_LABELS)
     if label and not has_labels:
-        raise InputError("this model gives no labels: that needs `relation` rules and labelled trees")
+        raise InputError("this model gives no labels: that needs rules for relation/3")
     if label and (draft or head is not None):
         raise InputError("labels are chosen for the finished tree, so ask about one without a head or draft")
     (sentence,) = parser.parse([post], decoder=decoder)
@@ -85,10 +84,7 @@ def explain(
         tree = parser.passes.heads(batch, arcs) if decoder == "greedy" else heads
         parser.passes.show_tree(batch, tree, parser.model.labels)
         bare = replace(bare, query=p.RELATION.name, asked_label=None if label is True else label)
-        if bare.head and not heads[place - 1]:
-            joined = "This word heads a part of a repost chain. No rule labels the arc that joins the parts."
-            return replace(bare, notes=(Note("repost", joined),))
-        return _with_label_evidence(bare, parsed, place, int(heads[place - 1]))
+        return with_label_evidence(bare, parsed, place, int(heads[place - 1]))
     return _with_evidence(
         bare, HeadChoice(parsed, query, place, scores_of(arcs, place), heads.tolist()), numbers
     )
@@ -110,7 +106,7 @@ def _with_evidence(bare: Explanation, choice: HeadChoice, numbers: list[int]) ->
     trace = Trace(parsed, query, place, parsed.parser.weights[query.name])
     proofs = Proofs(trace, place)
     candidates = tuple(
-        Candidate(numbers[head], score, choice.allows(head), *proofs.of(head, _MOST_PROOFS))
+        Candidate(numbers[head], score, choice.allows(head), *proofs.of(head, MOST_PROOFS))
         for head, score in choice.scores.items()
     )
     asked = numbers.index(bare.asked) if bare.asked in numbers else None
@@ -127,63 +123,15 @@ def _with_evidence(bare: Explanation, choice: HeadChoice, numbers: list[int]) ->
     if doubted is not None and doubted not in choice.scores:
         attempt = attempt_arc(parsed, query, place, doubted)
         notes += notes_on_attempt(choice, doubted, attempt)
-        failures = tuple(attempt.failures.values())[:_MOST_FAILURES]
+        failures = attempt.furthest
     return replace(
         bare,
         notes=tuple(notes),
         candidates=candidates,
         total=proofs.total,
-        contrast=_contrast(candidates, bare.head, bare.asked),
+        contrast=main_contrast(candidates, bare.head, bare.asked),
         failures=failures,
     )
-
-
-def _with_label_evidence(bare: Explanation, parsed: ParsedPost, place: int, head: int) -> Explanation:
-    known, chosen, asked = parsed.parser.model.labels, str(bare.label), bare.asked_label
-    trace = Trace(parsed, p.RELATION, place, parsed.parser.weights[p.RELATION.name], head=head)
-    proofs = Proofs(trace, place)
-    scores = proofs.label_scores()
-    if asked is not None and known and asked not in (*known, *scores, chosen):
-        hint = did_you_mean(asked, known) or f"; it has {', '.join(known)}"
-        raise InputError(f"this model has no label {asked}{hint}")
-
-    def allows(label: str) -> bool:
-        return "root" not in known or (label == "root") == (head == 0)
-
-    candidates = tuple(
-        Candidate(bare.head, score, allows(label), *proofs.of(label, _MOST_PROOFS), label)
-        for label, score in scores.items()
-    )
-    notes = [Note("budget", f"{cut.error}.") for cut in trace.problems]
-    if not all(map(allows, filter(None, (next(iter(scores), None), asked)))):
-        notes.append(Note("root", "The root always gets the label root, and no other word does."))
-    if chosen not in scores and head:
-        notes.append(Note("unproved", f"No rule proves a label that this arc may have, so it is {chosen}."))
-
-    failures: tuple[Failure, ...] = ()
-    if asked is not None and asked not in scores:
-        attempt = attempt_arc(parsed, p.RELATION, place, head, asked)
-        notes += notes_on_search(asked, attempt)
-        failures = tuple(attempt.failures.values())[:_MOST_FAILURES]
-    return replace(
-        bare,
-        notes=tuple(notes),
-        candidates=candidates,
-        total=proofs.total,
-        contrast=_contrast(candidates, chosen, asked),
-        failures=failures,
-    )
-
-
-def _contrast(
-    candidates: tuple[Candidate, ...], chosen: HeadOrLabel, asked: HeadOrLabel | None
-) -> Contrast | None:
-    """The chosen answer against the asked one, or else against its best rival."""
-    proved = {each.answer: each for each in candidates if each.proofs and each.proofs[0].score > 0}
-    rival = next((each for each in proved if each != chosen), None) if asked in (None, chosen) else asked
-    if rival is None or rival not in proved or chosen not in proved:
-        return None
-    return contrast(proved[chosen], proved[rival])
 
 
 def _aside_note(sentence: Sentence, token: int) -> Note:

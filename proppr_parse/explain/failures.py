@@ -15,8 +15,11 @@ from proppr_parse.explain.tracing import ParsedPost, Trace
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.states import Bound
 from proppr_parse.logic.syntax import Atom, Place, Signature
+from proppr_parse.parser import predicates as p
 
 _MOST_EDGES = 20_000
+_MOST_FAILURES = 6
+_MOST_PROOFS_SEARCHED = 100
 _EVEN_WEIGHTS = Weights(EdgeFunction(default_weight=0.0, offset=1.0))
 
 
@@ -26,6 +29,10 @@ class Attempt(NamedTuple):
     proved: bool
     exhausted: bool
     failures: dict[Atom, Failure]
+
+    @property
+    def furthest(self) -> tuple[Failure, ...]:
+        return tuple(self.failures.values())[:_MOST_FAILURES]
 
 
 def attempt_arc(
@@ -58,3 +65,12 @@ def clause_behind(parsed: ParsedPost, constraint: Signature, place: int, head: i
     proofs, _ = Proofs(Trace(parsed, constraint, place, _EVEN_WEIGHTS, head=head), place).of(head, 1)
     first_clause = parsed.parser.passes.program.definitions[constraint][0].head.place
     return Place(proofs[0].steps[0].file, proofs[0].steps[0].line, 1) if proofs else first_clause
+
+
+def clause_giving(parsed: ParsedPost, place: int, head: int, label: str) -> str | None:
+    """The place of the first clause of `relation` that proves this label, if any does."""
+    trace = Trace(parsed, p.RELATION, place, _EVEN_WEIGHTS, head=head, label=label)
+    proofs, _ = Proofs(trace, place).of(label, _MOST_PROOFS_SEARCHED)
+    proving = {(proof.steps[0].file, proof.steps[0].line) for proof in proofs}
+    places = (clause.head.place[:2] for clause in parsed.parser.passes.program.definitions[p.RELATION])
+    return next((f"{file}:{line}" for file, line in places if (file, line) in proving), None)

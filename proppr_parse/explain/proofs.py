@@ -23,6 +23,7 @@ from proppr_parse.logic.syntax import Either, Place
 from proppr_parse.logic.values import NO_FEATURES, ZERO, FeatureName, format_atom
 from proppr_parse.support.jit import kernel
 
+MOST_PROOFS = 5  # listed for one answer
 _MOST_PATHS_TRIED = 200_000
 _ROUNDING = 1e-12
 

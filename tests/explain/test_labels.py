@@ -84,3 +84,36 @@ def test_the_command_explains_labels(parser, tmp_path, option, asked):
     arguments = ["explain", " ".join(WORDS), "--input", "tokens", "--token", "1", "--json", *option]
     printed = json.loads(CliRunner().invoke(app, [*arguments, "-m", str(tmp_path / "m.model")]).stdout)
     assert (printed["query"], printed["label"], printed["asked_label"]) == ("relation", "nsubj", asked)
+
+
+def test_written_labels_name_their_clause_and_what_overruled_another(tmp_path, few_trees):
+    (tmp_path / "rules.ppr").write_text(
+        "edge(D, H) :- hasword(H, 喜欢), neq(D, H).\n"
+        "edge(D, H) :- root(D, H).\n"
+        "relation(D, _, advmod) :- haspos(D, 'AD').\n"
+        "relation(D, H, nsubj) :- before(D, H).\n"
+        "atmostone(nsubj).\n"
+        "force(D, H) :- before(D, H), hasword(H, 喜欢).\n",
+        "utf-8",
+    )
+    parser, words = pp.train(tmp_path / "rules.ppr", few_trees, jobs=1, epochs=1), ["我", "我", "很", "喜欢"]
+    assert [token.deprel for token in parser.parse([words])[0].tokens] == ["dep", "nsubj", "advmod", "root"]
+    assert "rules.ppr:3 gives advmod" in explain(parser, words, 3, label=True).notes[0].text
+    assert (
+        "rules.ppr:4 gives nsubj, but atmostone leaves it to 2:我"
+        in explain(parser, words, 1, label="nsubj").to_text()
+    )
+    assert explain(parser, words, 2, label="advmod").failures[0].goal == "haspos(2:我,AD)"
+
+
+def test_a_learned_label_that_atmostone_overruled_is_named(tmp_path, few_labelled_trees):
+    (tmp_path / "rules.ppr").write_text(
+        RULES + "atmostone(nsubj).\nforce(D, H) :- hasword(D, 我), hasword(H, 喜欢).", "utf-8"
+    )
+    parser = pp.train(tmp_path / "rules.ppr", few_labelled_trees, jobs=1, epochs=3, squash="exp")
+    notes = [
+        note.text
+        for token in (1, 2)
+        for note in explain(parser, ["我", "我", "喜欢"], token, label=True).notes
+    ]
+    assert [note.partition(" to ")[0] for note in notes] == ["nsubj scores highest, but atmostone leaves it"]

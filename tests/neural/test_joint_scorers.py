@@ -11,6 +11,7 @@ from proppr_parse.distilled.scorer import DistilledWeights, rows_of
 from proppr_parse.encoders.batches import batches_within
 from proppr_parse.encoders.quantized import QuantizedLinear
 from proppr_parse.encoders.subwords import Speller
+from proppr_parse.explain.explainer import explain
 from proppr_parse.neural.recurrent import RecurrentNetwork, train_distilled
 from proppr_parse.neural.tuning import train_tuned
 from proppr_parse.parser.model import pack_archive, unpack_archive
@@ -176,3 +177,11 @@ def test_batches_fit_their_room_and_hold_each_input_once():
     batches = batches_within(sizes, 50, np.random.default_rng(1))
     assert sorted(index for batch in batches for index in batch) == list(range(300))
     assert all(len(batch) == 1 or len(batch) * max(sizes[i] for i in batch) <= 50 for batch in batches)
+
+
+def test_a_label_is_explained_by_the_scorers_view_of_it(model):
+    found = explain(pp.load(model), ["他", "吃", "苹果"], 1, label=True)
+    best = next(each for each in found.candidates if each.allowed)
+    (trust,) = (each for step in best.proofs[0].steps for each in step.features if each.name == "trust")
+    assert best.label == found.label and trust.value < 0
+    assert f"* {trust.value:.3g}" in found.to_text(proofs=True)
