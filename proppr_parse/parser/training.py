@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from proppr_parse.engine.facts import Facts
 from proppr_parse.engine.graphs import HAS_RIGHT
@@ -111,7 +111,7 @@ def fit_model(
     trainer = _Trainer(program, settings, treebank, lexicons, jobs, watcher, silver)
     with trainer.passes.prover.explaining_memory():
         learned = {query: trainer.learn(query) for query in trainer.queries}
-    record = {query.name: {"epoch": fit.epoch, "dev": fit.score} for query, fit in learned.items()}
+    record: dict[str, Any] = {q.name: {"epoch": fit.epoch, "dev": fit.score} for q, fit in learned.items()}
     record["treebank"] = {"trees": trees, "tokens": words}
     if p.RELATION not in learned and writes_labels(program):
         log.info("The clauses of %s will be obeyed as written: the first that holds wins", p.RELATION)
