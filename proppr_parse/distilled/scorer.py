@@ -15,8 +15,8 @@ from proppr_parse.parser.scorer import Reading
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence
 
-LAYERS, WIDTH = 3, 384
-HIDDEN, SLOT_WIDTH = WIDTH // 2, WIDTH // SLOTS
+LAYERS, HIDDEN, SLOT_WIDTH = 3, 128, 48
+WIDTH = SLOTS * SLOT_WIDTH
 
 _TOKENS_AT_ONCE = 4000  # bounds memory
 
@@ -44,7 +44,7 @@ class DistilledScorer:
         require(count > 0, "vocabulary")
         self._embedding = weights.array("embedding", np.int8, (count + 1, SLOT_WIDTH))
         self._lstm = BiLstm(weights, WIDTH, HIDDEN, LAYERS)
-        shapes = readout_shapes(WIDTH, len(weights.tags), len(weights.labels))
+        shapes = readout_shapes(2 * HIDDEN, len(weights.tags), len(weights.labels))
         self._roles = Product([weights.matrix("roles.weight", shapes.pop("roles.weight"))])
         self._readout = {name: weights.floats(name, shape) for name, shape in shapes.items()}
 

@@ -31,7 +31,6 @@ _WARM_UP = 0.05
 _CLOSING = 0.2  # the last share of the epochs, which also learn from the held-out trees
 _LEAST_GOLD_SHARE = 0.12  # gold trees are repeated until they are this much of an epoch
 _MOST_REPEATS = 10
-_LEAST_STEPS = 40  # in an epoch; a small treebank gets small batches
 _LEAST_ROOM = 100
 _READING_BATCH = 20_000
 
@@ -57,6 +56,10 @@ class Trees:
         distinct = list(dict.fromkeys(texts))
         held = set(hold_out(distinct)[1] or distinct[-1:])
         self.is_held_out = [text in held for text in texts]
+
+    def room(self, steps: int, most: int) -> int:
+        """The words of a batch, for about this many steps in an epoch."""
+        return min(max(_words(self.gold + self.silver) // steps, _LEAST_ROOM), most)
 
     def _trees(self, sentences: Iterable[Sentence]) -> list[TrainingTree]:
         tags, labels = ({name: n for n, name in enumerate(names)} for names in (self.tags, self.labels))
@@ -95,7 +98,6 @@ def fit(
     seen = [tree for tree, is_held in zip(trees.gold, trees.is_held_out, strict=True) if not is_held]
     silver_words, gold_words = _words(trees.silver), _words(trees.gold)
     repeats = min(max(round(_LEAST_GOLD_SHARE * silver_words / gold_words), 1), _MOST_REPEATS)
-    room = min(room, max((silver_words + gold_words) // _LEAST_STEPS, _LEAST_ROOM))
     epochs, chance = settings.encoder_epochs, np.random.default_rng(settings.learning.seed)
     first_closing = epochs - math.floor(_CLOSING * epochs)
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)

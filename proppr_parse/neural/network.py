@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 from torch.nn.utils.rnn import pad_sequence
 
+from proppr_parse.neural.both_ways import both_ways
 from proppr_parse.neural.encoder import Encoding
 
 _WIDTH, _ARC_WIDTH, _PAIR_WIDTH = 256, 96, 32
@@ -85,7 +86,7 @@ class ArcNetwork(nn.Module):
     def forward(self, batch: Padded) -> Tensor:
         """Scores by window, word and head. Head 0 is the root, and an impossible head has -inf."""
         places = torch.arange(batch.tags.shape[1])
-        roles = self.roles(self._dropped(self._in_context(batch, places), _DROPOUT))
+        roles = self.roles(self._dropped(self._in_context(batch), _DROPOUT))
         arc_roles, pair_roles = roles.split([2 * _ARC_WIDTH, 2 * _PAIR_WIDTH], -1)
         dependents, heads = self._dropped(leaky_relu(arc_roles, 0.1), _DROPOUT).chunk(2, -1)
         scores = dependents @ self.bilinear @ heads.transpose(1, 2)
@@ -101,17 +102,13 @@ class ArcNetwork(nn.Module):
         impossible = (gaps == 0) | (places >= batch.places[:, None, None])
         return scores.masked_fill(impossible, -math.inf)[:, 1:]
 
-    def _in_context(self, batch: Padded, places: Tensor) -> Tensor:
+    def _in_context(self, batch: Padded) -> Tensor:
         vectors, tags = (batch.vectors - self.mean) / self.spread, batch.tags
         if self.training:
             tags = tags.where(self._kept(tags.shape, _TAG_DROPOUT), _UNKNOWN_TAG)
             vectors = vectors * self._kept(tags.shape, _WORD_DROPOUT)[..., None]
         words = self._dropped(self.word(self._dropped(vectors, _INPUT_DROPOUT)) + self.tag(tags), _DROPOUT)
-        # Turning each window round leaves its padding last, and is much faster on a CPU than packing.
-        sizes = batch.places[:, None]
-        turned = torch.where(places < sizes, sizes - 1 - places, places)[..., None]
-        leftward = self.leftward(words.take_along_dim(turned, 1))[0].take_along_dim(turned, 1)
-        return torch.cat([self.rightward(words)[0], leftward], -1)
+        return both_ways(self.rightward, self.leftward, words, batch.places)
 
     def _dropped(self, values: Tensor, rate: float) -> Tensor:
         return values * (self._kept(values.shape, rate) / (1 - rate)) if self.training else values

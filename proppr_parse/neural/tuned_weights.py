@@ -8,7 +8,7 @@ from proppr_parse.parser.scorer import Scorer
 
 
 class TunedWeights(PackedWeights):
-    """`about` has the encoder's `config` and `tokenizer`, and whether it `reads_gaps` and `cuts` words."""
+    """`about` has the encoder's `config` and `tokenizer`, and the flags `fixed`, `reads_gaps` and `cuts`."""
 
     kind, format_version = "tuned", 1
 

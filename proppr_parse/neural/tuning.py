@@ -14,16 +14,19 @@ from proppr_parse.distilled.packed import pack
 from proppr_parse.encoders.batches import batches_within
 from proppr_parse.encoders.device import best_device
 from proppr_parse.encoders.hub import config_of, read_pretrained
+from proppr_parse.encoders.quantized import quantize_layers
 from proppr_parse.neural.joint_training import Trees, fit, repeatably
 from proppr_parse.neural.objective import UNKNOWN, padded_rows
-from proppr_parse.neural.tuned import SentenceSpeller, TunedNetwork
+from proppr_parse.neural.tuned import FixedNetwork, SentenceSpeller, TunedNetwork, network_for
 from proppr_parse.neural.tuned_weights import TunedWeights
 from proppr_parse.parser.scorer import Corpus, Report, Trained
 from proppr_parse.parser.settings import Settings
 from proppr_parse.text.languages import CHINESE, language_of
 from proppr_parse.text.tokenizer import training_runs
 
-_ENCODER_RATE, _OWN_RATE, _ROOM = 8e-5, 1e-3, 2000
+# The top rate of the layers above the encoder, the steps of an epoch, and the most words of a batch.
+_TUNED, _FIXED = (1e-3, 40, 2000), (2.5e-3, 250, 2000)
+_ENCODED_AT_ONCE = 500
 
 
 def train_tuned(corpus: Corpus, settings: Settings, jobs: int | None, report: Report) -> Trained:
@@ -36,23 +39,39 @@ def train_tuned(corpus: Corpus, settings: Settings, jobs: int | None, report: Re
         "tokenizer": tokenizer,
         # A treebank whose marks were taken out never shows the encoder a comma.
         "reads_gaps": bool(runs) and any(any(gaps_before(sentence)) for sentence in corpus.train),
-        "cuts": bool(runs),
+        "fixed": not settings.encoder_rate,
+        "cuts": bool(runs and settings.encoder_rate),
     }
     speller = SentenceSpeller(about)
     trees = Trees(corpus, settings.tags, speller.sentences)
+    rate, *batching = _FIXED if about["fixed"] else _TUNED
     with repeatably(settings):
-        network = TunedNetwork(about, trees.tags, trees.labels)
+        network = network_for(about, trees.tags, trees.labels)
         network.encoder.load_state_dict(pretrained.state_dict(), strict=False)  # less its upper layers
-        network.to(best_device())
+        weights = network.to(best_device()).state_dict()  # these tensors learn in place
         own = [weight for name, weight in network.named_parameters() if not name.startswith("encoder.")]
-        groups = [
-            {"params": network.encoder.parameters(), "lr": _ENCODER_RATE},
-            {"params": own, "lr": _OWN_RATE},
-        ]
-        cutting = _CutLoss(network, speller, runs) if runs else None
-        readings = fit(network, trees, groups, _ROOM, settings, report, cutting)
-    weights = pack({name: weight.cpu().numpy() for name, weight in network.state_dict().items()})
-    return Trained(TunedWeights(settings.tags, trees.tags, trees.labels, about, weights), readings)
+        groups, cutting = [{"params": own, "lr": rate}], None
+        if isinstance(network, FixedNetwork):
+            _encode_once(network, trees, report)
+        elif isinstance(network, TunedNetwork):
+            groups.append({"params": list(network.encoder.parameters()), "lr": settings.encoder_rate})
+            cutting = _CutLoss(network, speller, runs) if runs else None
+        readings = fit(network, trees, groups, trees.room(*map(int, batching)), settings, report, cutting)
+    packed = pack({name: weight.cpu().numpy() for name, weight in weights.items()})
+    return Trained(TunedWeights(settings.tags, trees.tags, trees.labels, about, packed), readings)
+
+
+def _encode_once(network: FixedNetwork, trees: Trees, report: Report) -> None:
+    """Puts the encoder's vectors in place of each tree's subwords."""
+    if network.eval().device.type == "cpu":
+        quantize_layers(network.encoder)
+    parts, done = (trees.gold, trees.dev, trees.silver), 0
+    for part in parts:
+        for start in range(0, len(part), _ENCODED_AT_ONCE):
+            some = slice(start, start + _ENCODED_AT_ONCE)
+            vectors = network.vectors([tree.input for tree in part[some]])
+            part[some] = [tree._replace(input=own) for tree, own in zip(part[some], vectors, strict=True)]
+            report("encoding", done := done + len(vectors), sum(map(len, parts)))
 
 
 class _CutLoss:

@@ -16,17 +16,19 @@ from proppr_parse.trees.arcs import Arcs
 
 _LAST_RANK = 4
 _LEAST_LABEL_PROBABILITY = 1e-3
-_LABEL = Signature("neurallabel", 3)
+_LABEL, _LABEL_LOG = Signature("neurallabel", 3), Signature("neurallabellog", 3)
 
 
 def add_reading(facts: SentenceFacts, reading: Reading, labels: Sequence[str]) -> None:
     add_neural_facts(facts, reading.arcs)
-    if _LABEL in facts.wanted:
+    if _LABEL in facts.wanted or _LABEL_LOG in facts.wanted:
         rows, columns = np.nonzero(reading.labels >= _LEAST_LABEL_PROBABILITY)
         words = reading.arcs.words[rows]
         pairs = item_values(facts.members[words]), facts.head_items(words, reading.arcs.heads[rows])
         logs = np.log(reading.labels[rows, columns], dtype=np.float64)
-        facts.add_table(_LABEL, *pairs, facts.encode(labels)[columns], weights=logs)
+        names = facts.encode(labels)[columns]
+        facts.add_table(_LABEL, *pairs, names)
+        facts.add_table(_LABEL_LOG, *pairs, names, weights=logs)
 
 
 def add_neural_facts(facts: SentenceFacts, arcs: Arcs) -> None:

@@ -63,6 +63,7 @@ class Settings:
     encoder: str = ""
     encoder_epochs: int = 12
     encoder_layers: int = 0
+    encoder_rate: float = 8e-5
     scorer: str = ""
     silver_confidence: float = 0.0
     max_size: float = 0.0
@@ -80,6 +81,7 @@ class Settings:
         require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
         require("encoder_epochs", self.encoder_epochs, self.encoder_epochs > 0, "above 0")
         require("encoder_layers", self.encoder_layers, self.encoder_layers >= 0, "0 or more")
+        require("encoder_rate", self.encoder_rate, 0 <= self.encoder_rate <= 1, "from 0 to 1")
         require_choice("tags", self.tags, ("xpos", "upos"))
         require_choice("projective", self.projective, ("auto", "yes", "no"))
         require_choice("roots", self.roots, ROOTS)

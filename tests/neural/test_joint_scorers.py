@@ -26,7 +26,7 @@ RULES = """
 edge(D, H) :- neuralscore(D, H, _), head(D, H).
 head(D, H) :- { trust#(L) : neurallog#(D, H, L) }.
 relation(D, H, R) :- neurallabel(D, H, R), label(D, H, R).
-label(D, H, R) :- { trust#(L) : neurallabel#(D, H, R, L) }.
+label(D, H, R) :- { trust#(L) : neurallabellog#(D, H, R, L) }.
 """
 SETTINGS = {"tags": "upos", "squash": "exp", "epochs": 1, "encoder_epochs": 1, "encoder_layers": 1}
 
@@ -48,7 +48,7 @@ def files(tmp_path_factory, labelled):
     return folder / "joint.ppr", folder / "train.conllu"
 
 
-@pytest.fixture(scope="module", params=["tuned", "distilled"])
+@pytest.fixture(scope="module", params=["tuned", "tuned-fixed", "distilled"])
 def model(request, files, encoder):
     path = files[0].with_name(f"{request.param}.model")
     name = encoder if request.param == "tuned" else "bilstm"
