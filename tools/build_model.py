@@ -1,8 +1,8 @@
 """Builds a shipped model: python tools/build_model.py weibo|ud --posts FILE... --work FOLDER
 
-A tuned BERT learns from the gold trees and parses the posts, and the shipped model learns from its trees.
+A BERT learns from the gold trees and parses the posts, and the shipped model learns from its trees.
 Each step leaves a file in the folder and is passed over if that is there, so the command can be run again
-to resume. The teacher and the small scorer want a GPU; docs/results.md gives the costs.
+to resume. docs/results.md gives the posts and the costs of the shipped models.
 """
 
 from __future__ import annotations
@@ -34,13 +34,18 @@ from proppr_parse.text.teaching import AnalyzerTeaching
 from proppr_parse.trees.sentence import Sentence
 
 LARGEST_BYTES = {"weibo": 12_000_000, "ud": 20_000_000}
-STARTER_REPEATS = 4  # the only gold trees of posts
+STARTER_REPEATS = 2  # the only gold trees of posts
 
 
 class Build:
     def __init__(self, args: argparse.Namespace) -> None:
         self.name, self.posts, self.encoder = args.name, args.posts, args.encoder
-        self.folder, self.jobs, self.last_step = args.work, args.jobs, args.until
+        self.word_posts = args.word_posts or args.posts
+        self.folder, self.jobs, self.last_step, self.tune = args.work, args.jobs, args.until, args.tune
+
+    def teaching(self, epochs: int) -> dict[str, object]:
+        layers = {"encoder_layers": 9} if self.tune else {"encoder_layers": 8, "encoder_rate": 0}
+        return {"encoder": self.encoder, "encoder_epochs": epochs, **layers}
 
     def step(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self.folder / f"{self.name}-{name}"
@@ -75,7 +80,7 @@ class Build:
         """Those that the posts have and the dictionary lacks."""
 
         def find(path: Path) -> None:
-            words = discover_words(post.text or "" for post in read_inputs(self.posts))
+            words = discover_words(post.text or "" for post in read_inputs(self.word_posts))
             path.write_text("".join(f"{each.word}\n" for each in words), "utf-8")
 
         return analyzer.with_new_words(self.step("words.txt", find))
@@ -83,18 +88,8 @@ class Build:
     def silver(self, teacher: Path) -> Path:
         """A folder of shards, which `parse` resumes by itself."""
         folder = self.folder / f"{self.name}-silver"
-        command = [
-            sys.executable,
-            "-m",
-            "proppr_parse",
-            "parse",
-            *self.posts,
-            "-m",
-            teacher,
-            "-o",
-            f"{folder}/",
-        ]
-        subprocess.run(command + ["--jobs", str(self.jobs)] * bool(self.jobs), check=True)
+        options = ["-m", teacher, "-o", f"{folder}/", *(["--jobs", str(self.jobs)] if self.jobs else [])]
+        subprocess.run([sys.executable, "-m", "proppr_parse", "parse", *self.posts, *options], check=True)
         if self.last_step == "silver":
             sys.exit()
         return folder
@@ -104,8 +99,7 @@ def weibo_model(build: Build) -> Path:
     train, dev = (installed_split("weibo", split) for split in ("train", "dev"))
     if train is None:
         sys.exit("The Weibo treebank is not installed; run: proppr-parse data fetch weibo")
-    tuning = {"encoder": build.encoder, "encoder_layers": 12, "encoder_epochs": 25}
-    silver = build.silver(build.trained("teacher", "neural.ppr", train, dev, **tuning))
+    silver = build.silver(build.trained("teacher", "neural.ppr", train, dev, **build.teaching(25)))
     return build.trained("student", "full.ppr", train, dev, silver=[silver])
 
 
@@ -115,7 +109,7 @@ def ud_model(build: Build) -> Path:
     gold, dev_trees = ud_trees()
     dev = build.trees("dev", dev_trees)
     train, variants = _with_variants(build, "teacher", gold)
-    teacher = build.trained("teacher", "ud.ppr", train, dev, silver=[variants], encoder=build.encoder)
+    teacher = build.trained("teacher", "ud.ppr", train, dev, silver=[variants], **build.teaching(8))
     silver = build.silver(build.with_analyzer("teacher-words", teacher, build.add_new_words))
 
     # The rules must learn from trees that the scorer has not seen.
@@ -138,13 +132,13 @@ def ud_model(build: Build) -> Path:
 
 def _with_variants(build: Build, name: str, gold: list[Sentence]) -> tuple[Path, Path]:
     """The gold trees, and variants: like posts, and in GSD's own cuts, in which users may give words."""
-    ids = {tree.id for tree in gold}
-    own_cuts = [
-        tree for tree in train_and_dev(recut=False)[0] if tree.id in ids and tree.id.startswith("GSD")
-    ]
+    halved = {tree.id for tree in gold[1::2] if tree.id.startswith("GSD")}
+    own_cuts = [tree for tree in train_and_dev(recut=False)[0] if tree.id in halved]
     starter = [tree for tree in gold if tree.id.startswith("starter")]
-    posts = [replace(tree, id=str(number)) for number, tree in enumerate(post_like(gold), 1)]
-    train = build.trees(f"{name}-gold", gold + starter * (STARTER_REPEATS - 1))
+    colloquial = [tree for tree in gold if not tree.id.startswith(("GSD", "PUD"))]
+    posts = [replace(tree, id=str(number)) for number, tree in enumerate(post_like(colloquial), 1)]
+    kept = [tree for tree in gold if tree.id not in halved]
+    train = build.trees(f"{name}-gold", kept + starter * (STARTER_REPEATS - 1))
     return train, build.trees(f"{name}-variants", own_cuts + posts)
 
 
@@ -152,11 +146,13 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("name", choices=LARGEST_BYTES)
     options.add_argument("--posts", nargs="+", required=True, help="unlabelled posts, as `parse` takes them")
+    options.add_argument("--word-posts", nargs="+", help="where new words are looked for, if not in those")
     options.add_argument("--work", type=Path, required=True, help="a folder for the steps' files")
     options.add_argument("--encoder", default="google-bert/bert-base-chinese")
     options.add_argument(
         "--until", choices=["teacher", "silver", "scorer", "student"], help="stop after this"
     )
+    options.add_argument("--tune", action="store_true", help="tune the encoder's layers, which wants a GPU")
     options.add_argument("--jobs", type=int)
     args = options.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")

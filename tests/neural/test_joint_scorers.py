@@ -51,8 +51,9 @@ def files(tmp_path_factory, labelled):
 @pytest.fixture(scope="module", params=["tuned", "tuned-fixed", "distilled"])
 def model(request, files, encoder):
     path = files[0].with_name(f"{request.param}.model")
-    name = encoder if request.param == "tuned" else "bilstm"
-    pp.train(*files, silver=files[1], encoder=name, jobs=1, **SETTINGS).save(path)
+    name = "bilstm" if request.param == "distilled" else encoder
+    rate = 0 if request.param == "tuned-fixed" else 1e-4
+    pp.train(*files, silver=files[1], encoder=name, encoder_rate=rate, jobs=1, **SETTINGS).save(path)
     return path
 
 
@@ -102,7 +103,7 @@ def test_a_model_without_a_scorer_has_none_to_lend(files):
 )
 def test_a_damaged_scorer_is_refused(model, tmp_path, damage, message):
     header, arrays = unpack_archive(model.read_bytes())
-    damage(header["scorer"], arrays, model.stem)
+    damage(header["scorer"], arrays, header["scorer"]["kind"])
     (tmp_path / "damaged.model").write_bytes(pack_archive(header, arrays))
     with pytest.raises(InputError, match=message):
         pp.load(tmp_path / "damaged.model")
