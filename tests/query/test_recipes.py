@@ -8,6 +8,7 @@ import pytest
 import proppr_parse as pp
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.support.resources import TREEBANK
+from proppr_parse.trees.sentence import Sentence, Token
 
 PAGE = (Path(__file__).parents[2] / "docs" / "query.md").read_text("utf-8")
 RECIPES = re.findall(r"^\|[^|]+\| `(.+)` \| (\S+) \| (.+) \|$", PAGE.split("## ")[1], re.MULTILINE)
@@ -48,3 +49,19 @@ def test_every_recipe_is_tested():
 )
 def test_ready_predicates_find_nothing_else(found, goals, text, expected):
     assert found(goals, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "labels", "goals", "expected"),
+    [
+        ("我把门关", "nsubj>4 case>3 nsubj>4 root>0", "svo(S, V, O)", "我关门"),
+        ("鱼被猫吃", "nsubj>4 aux:pass>4 nsubj>4 root>0", "svo(S, V, O)", "猫吃鱼"),
+        ("他比我高", "nsubj>4 case>3 nsubj>4 root>0", "comparison(A, B, Q)", "他我高"),
+    ],
+)
+def test_function_words_outweigh_a_wrong_subject_label(words, labels, goals, expected):
+    arcs = (arc.split(">") for arc in labels.split())
+    tokens = [
+        Token(word, head=int(head), deprel=label) for word, (label, head) in zip(words, arcs, strict=True)
+    ]
+    assert ["".join(match.values.values()) for match in pp.search(goals, [Sentence(tokens)])] == [expected]
