@@ -1,10 +1,11 @@
 """Times `proppr-parse query` beside spaCy's DependencyMatcher, and checks that they find the same matches.
 
-    python tools/bench_query.py [TREES.conllu] [--tokens 1000000] [--runs 3]
+    python tools/bench_query.py TREES.conllu [--tokens 1000000] [--runs 3]
 
-The trees are repeated or cut to that many tokens. Each side is one process on one core, which loads its own
-saved files once, finds three patterns and writes JSON Lines. spaCy's files hold only the four attributes
-that the patterns read, and it is kept from importing PyTorch. Needs the `spacy` extra, on Linux or macOS.
+TREES is the output of `parse -m ud`, repeated or cut to that many tokens.
+Each side is one process on one core, which loads its own saved files once, finds three patterns and writes
+JSON Lines. spaCy's files hold only the four attributes that the patterns read, and it is kept from
+importing PyTorch. Needs the `spacy` extra, on Linux or macOS.
 """
 
 from __future__ import annotations
@@ -107,7 +108,7 @@ def measure(command: list[object], runs: int = 1) -> tuple[float, float, float]:
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    options.add_argument("trees", nargs="?", default=Path(__file__).parents[1] / "treebank/starter-ud.conllu")
+    options.add_argument("trees", type=Path)
     options.add_argument("--tokens", type=int, default=1_000_000)
     options.add_argument("--runs", type=int, default=3)
     options.add_argument("--save", type=Path, help=argparse.SUPPRESS)
@@ -119,9 +120,9 @@ def main() -> None:
         return search_with_spacy(given.spacy)
 
     with tempfile.TemporaryDirectory() as name:
-        folder, this = Path(name), [sys.executable, __file__]
+        folder, this = Path(name), [sys.executable, __file__, given.trees]
         # In a process of its own, since a child's peak memory counts from its parent's size.
-        measure([*this, given.trees, "--tokens", given.tokens, "--save", folder])
+        measure([*this, "--tokens", given.tokens, "--save", folder])
         (folder / "rules.ppr").write_text(RULES, "utf-8")
         ours = [sys.executable, "-m", "proppr_parse", "query", "found(Name, A, B, C)", "--jobs", "1"]
         ours += ["--rules", folder / "rules.ppr", "-o", folder / "ours.jsonl", "-m", "weibo"]

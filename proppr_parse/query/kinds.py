@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from enum import Enum
 
 from proppr_parse.logic import relations as rel
@@ -17,7 +16,7 @@ class Kind(Enum):
     NUMBER = "a number"
 
 
-_COLUMN_KINDS = {
+_COLUMN_KINDS: dict[int, Kind] = {
     **dict.fromkeys((Field.ROOT, Field.FIRST_USE, Field.PHRASE_START, Field.PHRASE_END), Kind.TOKEN),
     **dict.fromkeys((Field.LENGTH, Field.POSITION, Field.FROM_END), Kind.NUMBER),
     TreeField.HEAD: Kind.TOKEN,
@@ -93,6 +92,5 @@ class ArgumentKinds:
         return uses
 
 
-def _agreed(kinds: Iterable[Kind]) -> Kind | None:
-    first, *others = list(kinds) or [None]
-    return None if others else first
+def _agreed(kinds: set[Kind]) -> Kind | None:
+    return next(iter(kinds)) if len(kinds) == 1 else None

@@ -91,7 +91,7 @@ class Planner:
             return Either.of([inner], place, negated=True)
         self.lookups.append(goal)
         name, arity = goal.signature
-        return Atom(name, goal.args[:arity], place, *goal.args[arity:])
+        return Atom(name, goal.args[:arity], place, goal.args[-1] if goal.args[arity:] else None)
 
     def _steps(
         self, goals: tuple[Goal, ...], known: frozenset[Variable], tokens: frozenset[Variable] = frozenset()

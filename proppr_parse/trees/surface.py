@@ -57,7 +57,8 @@ def text_and_spans(sentence: Sentence) -> tuple[str, list[tuple[int, int]]]:
     spans = [(t.start, t.end) for t in sentence.tokens if t.start is not None and t.end is not None]
     if sentence.text is not None and len(spans) == len(sentence.tokens):
         return sentence.text, spans
-    pieces, spans, end = [], [], 0
+    pieces: list[str] = []
+    spans, end = [], 0
     for before, token, after in spaced_tokens(sentence):
         start = end + len(before)
         spans += [(start, start + len(token.form))] * (token.stop - token.first)
