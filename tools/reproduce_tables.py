@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+import proppr_parse
 from proppr_parse import InputError
 from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.datasets import installed_split
@@ -75,6 +76,10 @@ class Runs:
                 json.dump(self._saved, stream)
         return dict(self._saved[key])
 
+    def shipped(self) -> Run:
+        parser = proppr_parse.load("weibo")
+        return {split: self._measure(parser, _gold("weibo", split)) for split in self.splits}
+
     def _measure(self, parser: Parser, gold: list[Sentence]) -> Run:
         trees = parser.parse(gold, jobs=self._jobs)
         measured: Run = {"tokens": [len(tree.tokens) for tree in gold], "tree": _right_arcs(gold, trees)}
@@ -126,9 +131,11 @@ def programs_table(runs: Runs, names: Iterable[str]) -> Iterator[list[str]]:
 
 
 def raw_table(runs: Runs) -> Iterator[list[str]]:
-    yield ["F1 from raw text", "Words", "Tags", "UAS"]
-    for split, measured in runs.get("full").items():
-        yield [f"`full.ppr`, {split}", *(f"{measured['raw'][key]:.1f}" for key in ("words", "tags", "uas"))]
+    yield ["Model", "UAS, words and tags given", "Raw text: words", "Tags", "UAS"]
+    for name, run in (("`full.ppr` on gold alone", runs.get("full")), ("`weibo`", runs.shipped())):
+        for split, measured in run.items():
+            raw = (f"{measured['raw'][key]:.1f}" for key in ("words", "tags", "uas"))
+            yield [f"{name}, {split}", f"{_uas(measured, 'tree'):.1f}", *raw]
 
 
 def _gold(treebank: str, split: str) -> list[Sentence]:
