@@ -6,7 +6,7 @@ import json
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -17,8 +17,10 @@ from proppr_parse.cli import batch_options as batch
 from proppr_parse.cli import training_options as options
 from proppr_parse.sentiment import require_extra
 from proppr_parse.support.errors import InputError
+from proppr_parse.support.os_names import as_text
 
 if TYPE_CHECKING:
+    from proppr_parse.batch.job import Job
     from proppr_parse.sentiment.learning import Watcher
 
 app = typer.Typer(no_args_is_help=True, help="Aspect sentiment on the parser's trees.")
@@ -133,25 +135,49 @@ def predict(
         str | None, Option("--input", help="jsonl, json, csv, tsv, xlsx or parquet. [default: by extension]")
     ] = None,
     output_format: batch.Format = None,
+    aspect: Annotated[
+        list[str] | None,
+        Option(metavar="WORD", help="Read posts, and judge each occurrence of this. Repeatable."),
+    ] = None,
+    aspects: Annotated[
+        str | None, Option(metavar="FILE", help="The same for a list: an aspect a line, then its synonyms.")
+    ] = None,
+    text_field: batch.TextField = None,
 ) -> None:
     """Add a polarity and probabilities to each record that has a text and an aspect."""
     if cluster is None:  # else only the workers need PyTorch
         require_extra()
     from proppr_parse.batch.carried import CarriedFile
     from proppr_parse.corpus import outputs
+    from proppr_parse.opinions.aspects import AspectList
     from proppr_parse.sentiment.job import PredictJob
+    from proppr_parse.sentiment.mentions_job import MentionsJob
 
     written = outputs.output_format(output, output_format)
     given_trees = None if trees is None else CarriedFile.read(trees, "trees")
+    carried = CarriedFile.read(model, "model")
+    job: Job[Any] = PredictJob(carried, given_trees, encoding, kind, written)
+    if aspect or aspects is not None:
+        listed = {} if aspects is None else AspectList.read(aspects).groups
+        groups = AspectList({as_text(name).strip(): () for name in aspect or ()} | listed).groups
+        job = MentionsJob(
+            model=carried,
+            aspects=tuple((name, *synonyms) for name, synonyms in groups.items()),
+            trees=given_trees,
+            reading=batch.reading(kind, encoding, text_field, None, False, ["all"]),
+            format=written,
+        )
+    elif text_field is not None:
+        raise InputError("--text-field is for --aspect and --aspects; an item's text is in its field 'text'")
     batch.run_batch(
-        PredictJob(CarriedFile.read(model, "model"), given_trees, encoding, kind, written),
+        job,
         files,
         output,
         jobs=jobs,
         cluster=cluster,
         rejects=rejects,
         shard_size=shard_size,
-        protected=[model, trees],
+        protected=[model, trees, aspects],
     )
 
 
@@ -159,8 +185,8 @@ def predict(
 def draw(
     text: Annotated[str, Argument(metavar="TEXT", help="A post.")],
     aspect: Annotated[str, Option(help="The words to judge.")],
-    model: Model,
     output: Annotated[str, Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf file.")],
+    model: Model,
     start: Annotated[int | None, Option(help="Where the aspect starts, if it occurs more than once.")] = None,
     trees: Trees = None,
 ) -> None:
@@ -169,7 +195,6 @@ def draw(
     from proppr_parse.sentiment.items import item_from
     from proppr_parse.sentiment.pictures import picture_format, save_picture
     from proppr_parse.support.files import check_writable
-    from proppr_parse.support.os_names import as_text
 
     item = item_from({"text": as_text(text), "aspect": as_text(aspect), "start": start})
     picture_format(output)

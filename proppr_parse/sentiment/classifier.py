@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from proppr_parse.encoders.device import best_device, seeded
 from proppr_parse.encoders.threads import one_thread
@@ -18,7 +18,7 @@ from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.examples import AspectExample, make_examples, report_changes
 from proppr_parse.sentiment.inference import PolarityScores, Prediction, infer, score_predictions
 from proppr_parse.sentiment.network import Network, WordEncoder
-from proppr_parse.sentiment.readers import Items, given_items, labelled_items
+from proppr_parse.sentiment.readers import Aspects, Items, given_items, given_mentions, labelled_items
 from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource, user_dictionary
 from proppr_parse.sentiment.vectors import StaticVectors
@@ -39,9 +39,16 @@ class Classifier:
         self.network, self.parser, self.training = network.eval(), parser, training
         self.settings = network.settings
 
-    def predict(self, items: Items, *, trees: FilePath | None = None) -> list[Prediction]:
-        """An item is a dict with `text` and `aspect`. `trees` names a CoNLL-U file to use, not the parser."""
-        checked = given_items(items, labelled=False)
+    def predict(
+        self, items: Items | Iterable[str], *, aspects: Aspects | None = None, trees: FilePath | None = None
+    ) -> list[Prediction]:
+        """An item is a dict with `text` and `aspect`. `trees` names a CoNLL-U file to use, not the parser.
+
+        With `aspects`, the items are posts, and each occurrence of an aspect gets a prediction.
+        """
+        checked = (
+            given_items(cast(Items, items), False) if aspects is None else given_mentions(items, aspects)
+        )
         predictions = self.classify(make_examples(checked, self.tree_source(trees), self.settings))
         report_changes([prediction.example for prediction in predictions], logging.INFO)
         return predictions

@@ -8,7 +8,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -89,19 +89,27 @@ class PredictJob:
                 yield Record(question, record.file, record.line, record.content)
 
     def load(self) -> Callable[[list[Question]], Outcome]:
-        require_extra()
-        from proppr_parse.sentiment.classifier import read_classifier
-
-        classifier = read_classifier(io.BytesIO(self.model.content), self.model.path)
-        if self.trees is None:
-            return partial(_answer, self.format, classifier, classifier.tree_source())
-        with self.trees.on_disk() as path:
-            return partial(_answer, self.format, classifier, classifier.tree_source(path))
+        return partial(_answer, self.format, *load_carried(self.model, self.trees))
 
     def report(self, tally: Tally) -> None:
         for change in CHANGES:
             if tally.counts[change]:
                 log.warning("%s: %d", change, tally.counts[change])
+
+
+def load_carried(model: CarriedFile, trees: CarriedFile | None) -> tuple[Classifier, TreeSource]:
+    require_extra()
+    from proppr_parse.sentiment.classifier import read_classifier
+
+    classifier = read_classifier(io.BytesIO(model.content), model.path)
+    with nullcontext() if trees is None else trees.on_disk() as path:
+        return classifier, classifier.tree_source(path)
+
+
+def answer_fields(prediction: Prediction, for_table: bool) -> Row:
+    shares = {polarity: round(share, 6) for polarity, share in prediction.probabilities.items()}
+    flat = {f"probability_{polarity}": share for polarity, share in shares.items()}
+    return {"polarity": prediction.polarity, **(flat if for_table else {"probabilities": shares})}
 
 
 def _as_json(record: Record[Row]) -> str:
@@ -128,18 +136,13 @@ def _answer(format: str, classifier: Classifier, source: TreeSource, questions: 
 
 
 def _as_table_row(question: Question, prediction: Prediction) -> str:
-    shares = {
-        f"probability_{polarity}": round(share, 6) for polarity, share in prediction.probabilities.items()
-    }
     fields = json_object(question.line, "", 0, typed=True)
-    return json_lines([with_fields(fields, {"polarity": prediction.polarity} | shares)])
+    return json_lines([with_fields(fields, answer_fields(prediction, for_table=True))])
 
 
 def _with_answer(question: Question, prediction: Prediction) -> str:
     """The user's own fields stay as they are spelled, apart from those whose names the answer needs."""
-    probabilities = {polarity: round(share, 6) for polarity, share in prediction.probabilities.items()}
-    answer = {"polarity": prediction.polarity, "probabilities": probabilities}
-    line = question.line
+    answer, line = answer_fields(prediction, for_table=False), question.line
     names = _field_names(line)
     for name, place in reversed(names):
         if name in answer:

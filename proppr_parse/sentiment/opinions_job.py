@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from proppr_parse.batch.carried import CarriedFile
 from proppr_parse.opinions.job import ExtractJob
-from proppr_parse.sentiment.extra import require_extra
+from proppr_parse.sentiment.job import load_carried
 
 if TYPE_CHECKING:
     from proppr_parse.sentiment.classifier import Classifier
@@ -17,7 +16,4 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class OpinionsJob(ExtractJob):
     def load_sentiment(self, model: CarriedFile) -> Classifier:
-        require_extra()
-        from proppr_parse.sentiment.classifier import read_classifier
-
-        return read_classifier(io.BytesIO(model.content), model.path)
+        return load_carried(model, None)[0]

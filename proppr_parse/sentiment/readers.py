@@ -14,11 +14,14 @@ from proppr_parse.corpus.json_lines import json_records
 from proppr_parse.corpus.kinds import LINE_KINDS, kind_of
 from proppr_parse.corpus.lines import line_records
 from proppr_parse.corpus.records import Record, Reject, Row, json_text, values_of
+from proppr_parse.opinions.aspects import AspectList
 from proppr_parse.sentiment.items import Item, item_from, require_labels
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.text.normalize import normalize
 
 Items = Iterable[Item | Mapping[str, object]]
+Aspects = AspectList | Mapping[str, Iterable[str]] | Iterable[str]
 
 _PLACEHOLDER = "$T$"
 _OTHER_NAMES = {"label": "polarity", "sentiment": "polarity"}
@@ -72,6 +75,25 @@ def given_items(source: Items, labelled: bool = True) -> list[Item]:
             items.append(item_from(_item_fields(given, labelled), name))
         else:
             raise InputError(f"{name} is {given!r:.60}; an item is a dict with 'text' and 'aspect'")
+    return items
+
+
+def mentions(text: str, aspects: AspectList, file: str | None = None, line: int | None = None) -> list[Item]:
+    """An item for each occurrence of one of `aspects`."""
+    return [Item(text, *span, None, file, line) for span in aspects.find(normalize(text))]
+
+
+def given_mentions(posts: Iterable[object], aspects: Aspects) -> list[Item]:
+    """Posts from Python, as text or as dicts. An item's `line` is the number of its post, from 1."""
+    if not isinstance(aspects, AspectList):
+        listed = [aspects] if isinstance(aspects, str) else aspects
+        aspects = AspectList(listed if isinstance(listed, Mapping) else dict.fromkeys(listed, ()))
+    items = []
+    for number, post in enumerate([posts] if isinstance(posts, Mapping | str) else posts, 1):
+        text = usual_names(post).get("text") if isinstance(post, Mapping) else post
+        if not isinstance(text, str):
+            raise InputError(f"post {number} is {post!r:.60}; a post is text, or a dict with 'text'")
+        items += mentions(text, aspects, "post", number)
     return items
 
 

@@ -107,3 +107,20 @@ def test_the_command_line_and_the_job_load_no_heavy_library():
     code = "import sys, proppr_parse.cli.main, proppr_parse.sentiment.job; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {"torch", "numba", "matplotlib"}.isdisjoint(loaded.split()) and "typer" in loaded.split()
+
+
+def test_predict_scores_each_occurrence_of_listed_aspects(command, model_file, tmp_path):
+    (tmp_path / "posts.txt").write_text(
+        "屏幕很差，但是电池很好\n今天下雨\n显示屏很好，但是屏幕很差\n", "utf-8"
+    )
+    (tmp_path / "aspects.txt").write_text("屏幕 显示屏\n", "utf-8")
+    listed = "--aspects", tmp_path / "aspects.txt", "--aspect", "电池"
+    status, output, notices = command("predict", tmp_path / "posts.txt", "-m", model_file, *listed)
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert status == 0 and "none of the aspects, and so no row: 1 of 3" in notices
+    assert [(row["aspect"], row["aspect_group"], row["start"], row["polarity"]) for row in rows] == [
+        ("屏幕", "屏幕", 0, "negative"),
+        ("电池", "电池", 7, "positive"),
+        ("显示屏", "屏幕", 0, "positive"),
+        ("屏幕", "屏幕", 8, "negative"),
+    ]

@@ -281,3 +281,11 @@ def test_predict_is_silent_until_the_program_asks_for_its_log(classifier, caplog
     with caplog.at_level("INFO", "proppr_parse"):
         classifier.predict([inside_a_token])
     assert "which was split: 1 of 1" in caplog.text
+
+
+def test_python_looks_for_aspects_in_posts(classifier):
+    found = classifier.predict(["今天下雨", {"text": "电池很好，但是电池很差"}], aspects=["电池", "屏幕"])
+    places = [(each.example.item.line, each.example.item.start, each.polarity) for each in found]
+    assert places == [(2, 0, "positive"), (2, 7, "negative")]
+    with pytest.raises(pp.InputError, match="post 1 is 3"):
+        classifier.predict([3], aspects="电池")
