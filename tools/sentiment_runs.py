@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import time
 from collections import defaultdict
@@ -11,6 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import proppr_parse
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.classifier import Classifier
 from proppr_parse.sentiment.examples import AspectExample, make_examples
@@ -22,6 +24,7 @@ from proppr_parse.sentiment.training import fit_classifier
 from proppr_parse.sentiment.trees import ParsedTrees
 from proppr_parse.sentiment.vectors import StaticVectors, load_vectors
 from proppr_parse.support.files import atomic_output
+from proppr_parse.support.resources import RULES
 
 ENGLISH_BERT, CHINESE_BERT = "google-bert/bert-base-uncased", "google-bert/bert-base-chinese"
 ENGLISH = ("twitter", "lap14", "rest14", "rest15", "rest16")
@@ -88,14 +91,25 @@ PARTS = {
 
 
 def result_of(run: Run, folder: Path) -> dict[str, Any] | None:
-    """A result that was made with other settings counts as none."""
+    """A result that was made with other settings or code counts as none."""
     path = folder / f"{run.name}.json"
     result = json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
-    return result if result and result["settings"] == asdict(run.settings) else None
+    fits = result and (result["settings"], result.get("code")) == (asdict(run.settings), _code_digest())
+    return result if fits else None
+
+
+@lru_cache
+def _code_digest() -> str:
+    """Of this file, the whole package, and the models and rules that give the trees."""
+    package = Path(proppr_parse.__file__).parent
+    files = [*package.rglob("*.py"), *package.rglob("*.model"), *RULES.rglob("*.ppr"), *RULES.rglob("*.yaml")]
+    return hashlib.sha256(
+        b"".join(file.read_bytes() for file in [Path(__file__), *sorted(files)])
+    ).hexdigest()
 
 
 def carry_out(run: Run, folder: Path, english_vectors: str | None) -> None:
-    settings, started = run.settings, time.process_time()
+    settings, code, started = run.settings, _code_digest(), time.process_time()
     train, dev = (examples_of(run.dataset, split, settings) for split in ("train", "dev"))
     vectors = None if run.bert else vectors_for(run.dataset, english_vectors)
     model = folder / f"{run.name}.model"
@@ -103,6 +117,7 @@ def carry_out(run: Run, folder: Path, english_vectors: str | None) -> None:
     predictions = _test(classifier, run.dataset)
     result = {
         "settings": asdict(settings),
+        "code": code,
         "training": classifier.training,
         "test": score_predictions(predictions)._asdict(),
         "attention": _attention_by_distance(predictions),
