@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -24,6 +25,8 @@ def test_the_wheel_carries_every_file_and_finds_its_rules(tmp_path):
     with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
         assert wanted <= set(wheel.namelist())
         wheel.extractall(site)
+    (installed,) = distributions(path=[str(site)])
+    assert installed.entry_points.select(group="spacy_factories").names == {"proppr_parse"}
 
     def run(*arguments):
         environment = os.environ | {"PYTHONPATH": str(site)}

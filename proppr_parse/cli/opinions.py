@@ -11,11 +11,11 @@ from typer import Argument, Option, Typer
 from proppr_parse import opinions
 from proppr_parse.batch import SHARD_SIZE
 from proppr_parse.cli import batch_options as batch
-from proppr_parse.cli.tables import table
 from proppr_parse.support.checks import require
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import check_writable, refuse_to_replace, refusing_to_read
 from proppr_parse.support.os_names import as_text
+from proppr_parse.support.text_tables import table
 
 if TYPE_CHECKING:
     from collections.abc import Mapping

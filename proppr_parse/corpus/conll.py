@@ -13,7 +13,7 @@ from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 from proppr_parse.trees.conll_output import KNOWN_COMMENT
 from proppr_parse.trees.escapes import escape_id, unescape, unescape_id
-from proppr_parse.trees.sentence import Sentence, Token
+from proppr_parse.trees.sentence import Sentence, Token, refuse_cycle
 from proppr_parse.trees.surface import misc_values, rebuild_text, spaced_tokens
 
 __all__ = ["conll_records", "iter_treebank", "read_conll", "read_treebank", "rebuild_text"]
@@ -38,7 +38,7 @@ def iter_treebank(
     for sentence in read_conll(path, encoding):
         _read_arcs(sentence)
         if not allow_cycles:
-            _refuse_cycle(sentence)
+            refuse_cycle(sentence)
         yield sentence
 
 
@@ -79,7 +79,7 @@ def with_tree(record: Record[Sentence] | Reject) -> Record[Sentence] | Reject:
     ):
         try:
             _read_arcs(record.value)
-            _refuse_cycle(record.value)
+            refuse_cycle(record.value)
         except InputError as error:
             return Reject(error, record.content)
     return record
@@ -253,19 +253,3 @@ def _read_scores(token: Token, values: dict[str, str]) -> None:
     with suppress(KeyError, ValueError):
         pairs = (pair.split(":") for pair in values["TopHeads"].split(","))
         token.top_heads = tuple((int(head), float(score)) for head, score in pairs)
-
-
-def _refuse_cycle(sentence: Sentence) -> None:
-    heads = [0] + [token.head or 0 for token in sentence.tokens]
-    reached_from = [-1] + [0] * len(sentence.tokens)
-    for start in range(1, len(heads)):
-        word = start
-        while not reached_from[word]:
-            reached_from[word] = start
-            word = heads[word]
-        if reached_from[word] == start:
-            cycle = [word, heads[word]]
-            while cycle[-1] != word:
-                cycle.append(heads[cycle[-1]])
-            cause = f"the heads form a cycle: {' -> '.join(map(str, cycle))}"
-            raise InputError(cause, sentence.file, sentence.tokens[word - 1].line)

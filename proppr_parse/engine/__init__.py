@@ -4,8 +4,9 @@ The names in `__all__` are its stable interface, described in docs/engine.md. Th
 first use, because most of them load Numba.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from proppr_parse.support.exports import on_first_use
 
 if TYPE_CHECKING:
     from proppr_parse.engine.api import Engine
@@ -42,9 +43,4 @@ _HOMES = {
     "evaluate_solutions": "evaluation",
     "learn_grounded": "training",
 }
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__, __dir__ = on_first_use(__name__, _HOMES)

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import proppr_parse
 from proppr_parse.opinions.opinion import LabelledPost, Opinion
+from proppr_parse.support.exports import on_first_use
+from proppr_parse.support.files import FilePath, atomic_output, refuse_to_replace
 
 if TYPE_CHECKING:
+    from proppr_parse.opinions.explanation import OpinionExplanation
     from proppr_parse.opinions.extractor import Extractor
-    from proppr_parse.opinions.labelled import Labelled
-    from proppr_parse.parser.pipeline import Parser
-    from proppr_parse.support.files import FilePath
+    from proppr_parse.opinions.labelled import Labelled as Labelled
 
-__all__ = ["LabelledPost", "Opinion", "load", "read", "report", "train"]
+__all__ = ["Extractor", "LabelledPost", "Opinion", "OpinionExplanation", "load", "read", "report", "train"]
+__getattr__, __dir__ = on_first_use(
+    __name__, {"Extractor": "extractor", "Labelled": "labelled", "OpinionExplanation": "explanation"}
+)
 
 
-def load(path: FilePath | None = None) -> Extractor:
+def load(path: FilePath | None = None) -> proppr_parse.opinions.Extractor:
     """The model in a file, or the shipped one. Given a parser, the shipped model reads that one's trees."""
     from proppr_parse.opinions.extractor import extractor_of
     from proppr_parse.opinions.model_file import find_models, read_model_file
@@ -35,17 +40,17 @@ def read(source: FilePath, split: str = "test", encoding: str | None = None) -> 
 
 def train(
     rules: FilePath = "rules/opinions.ppr",
-    train: Labelled | Sequence[FilePath] = (),
-    dev: Labelled | Sequence[FilePath] = (),
+    train: proppr_parse.opinions.Labelled | Sequence[FilePath] = (),
+    dev: proppr_parse.opinions.Labelled | Sequence[FilePath] = (),
     *,
-    parser: FilePath | Parser | None = None,
+    parser: FilePath | proppr_parse.Parser | None = None,
     encoder: FilePath | None = None,
     encoder_epochs: int | None = None,
     epochs: int | None = None,
     seed: int = 1,
     encoding: str | None = None,
-    watcher: Any = None,
-) -> Extractor:
+    watcher: Callable[[proppr_parse.Progress], None] | None = None,
+) -> proppr_parse.opinions.Extractor:
     """As `proppr-parse opinions train`. `train` and `dev` name files and sets, or hold posts as dicts."""
     from proppr_parse.opinions import training
     from proppr_parse.opinions.predicates import load_checked
@@ -73,7 +78,6 @@ def report(file: FilePath, output: FilePath | None = None, **options: Any) -> st
     The options are `model`, `language`, `title`, `time_field`, `top`, `quoted` and `encoding`.
     """
     from proppr_parse.opinions.report_page import make_report
-    from proppr_parse.support.files import atomic_output, refuse_to_replace
 
     if output is not None:
         refuse_to_replace(output, [file, options.get("model")])

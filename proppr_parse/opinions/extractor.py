@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
+import proppr_parse
 from proppr_parse.corpus.conll import rebuild_text
 from proppr_parse.corpus.records import LONGEST_POST, post_too_long
 from proppr_parse.engine.weights import Weights
@@ -35,9 +36,6 @@ from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.support.files import FilePath, atomic_output
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence
-
-if TYPE_CHECKING:
-    from proppr_parse.opinions.explanation import OpinionExplanation
 
 BATCH_SIZE = 16_000  # characters
 
@@ -127,7 +125,9 @@ class Extractor:
         every = map(mistakes, posts, self.stream(post.text for post in posts))
         return [each for each in every if each.missed or each.wrong]
 
-    def explain(self, text: str, aspect: str | None = None, opinion: str | None = None) -> OpinionExplanation:
+    def explain(
+        self, text: str, aspect: str | None = None, opinion: str | None = None
+    ) -> proppr_parse.opinions.OpinionExplanation:
         """Why the post's opinions were found and their nearest rivals were not, or only about these words."""
         from proppr_parse.opinions.explanation import explain
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from proppr_parse.engine.facts import Facts
+from proppr_parse.logic.syntax import Signature
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.constraint_files import ConstraintRules
 from proppr_parse.parser.hard_rules import single_labels
@@ -24,7 +25,12 @@ class Constraints:
         lexicons = rules.lexicons.copy() if rules.lexicons else Facts()
         self._passes = Passes(rules.program, lexicons, settings, projective=False)
         self._labels = WrittenLabels(self._passes, lexicons) if self._passes.defines(p.RELATION) else None
+        self.rules = rules
         self.single_labels, self.digest = single_labels(rules.program), rules.digest
+
+    @property
+    def wanted(self) -> frozenset[Signature]:
+        return frozenset(self._passes.wanted)
 
     @property
     def touch_labels(self) -> bool:

@@ -7,15 +7,19 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 from operator import attrgetter
-from typing import NamedTuple
+from os import PathLike
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import numpy as np
 
+import proppr_parse
+from proppr_parse.corpus.conll import read_treebank
 from proppr_parse.corpus.records import LONGEST_POST, post_too_long
 from proppr_parse.logic.loader import program_from_sources
-from proppr_parse.parser import notices
+from proppr_parse.parser import notices, registry
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.batches import BATCH_SIZE, check_options
 from proppr_parse.parser.batches import DECODERS as DECODERS
@@ -23,7 +27,7 @@ from proppr_parse.parser.constraint_files import ConstraintRules, load_constrain
 from proppr_parse.parser.constraints import Constraints
 from proppr_parse.parser.hard_rules import WRITTEN_LABELS, single_labels
 from proppr_parse.parser.labelling import WrittenLabels, choose_labels, learned_choices
-from proppr_parse.parser.model import Model
+from proppr_parse.parser.model import Model, model_from_bytes
 from proppr_parse.parser.passes import Batch, Passes, parsed_words
 from proppr_parse.parser.reposts import JOINING_LABEL, chain_parts, join_parts
 from proppr_parse.parser.scorer import Reading
@@ -31,13 +35,16 @@ from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.support.files import FilePath
 from proppr_parse.support.tally import Tally
 from proppr_parse.support.threads import ordered_map, thread_count
+from proppr_parse.text.languages import CHINESE
 from proppr_parse.text.punctuation import attach_asides
 from proppr_parse.text.splitting import split_sentences
 from proppr_parse.text.tagsets import UPOS
 from proppr_parse.text.tokenizer import Cutter
 from proppr_parse.trees.arcs import Arcs
 from proppr_parse.trees.batching import in_batches
+from proppr_parse.trees.scoring import Scores, score
 from proppr_parse.trees.sentence import Sentence, Token
+from proppr_parse.trees.surface import text_and_spans
 
 Post = str | Sequence[str] | Sentence
 
@@ -51,7 +58,7 @@ class Analysis(NamedTuple):
 
 
 class Parser:
-    """Made by `proppr_parse.load` or `proppr_parse.train`. Threads can share one."""
+    """Made by `proppr_parse.load` or `proppr_parse.train`. Threads can share one, and it can be pickled."""
 
     def __init__(self, model: Model) -> None:
         self.model, self.analyzer = model, model.analyzer
@@ -73,6 +80,31 @@ class Parser:
         if isinstance(self.scorer, Cutter):
             self.analyzer = replace(self.analyzer, cutter=self.scorer)
 
+    def __copy__(self) -> Parser:
+        """Shares the compiled rules, which a copy by way of `__getstate__` would make again."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model's file, and what that lacks: user words, constraints and predicates written in Python."""
+        constraints = self._constraints
+        return {
+            "model": self.model.content,
+            "user_words": {"user_words": self.analyzer.user_words, "user_tags": self.analyzer.user_tags},
+            "constraints": constraints and constraints.rules,
+            "predicates": registry.packed(
+                {*self.passes.wanted, *(constraints.wanted if constraints else ())}
+            ),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        registry.unpack(state["predicates"])
+        Parser.__init__(self, model_from_bytes(state["model"], "a pickled parser"))
+        self.analyzer = replace(self.analyzer, **state["user_words"])
+        if state["constraints"]:
+            self._constraints = Constraints(state["constraints"], self.model.settings)
+
     def with_user_words(self, words: FilePath | Iterable[str], encoding: str | None = None) -> Parser:
         """A copy that keeps these words whole. They come from a dictionary file, or a list."""
         other = copy.copy(self)
@@ -93,6 +125,7 @@ class Parser:
         self,
         posts: str | Iterable[Post],
         *,
+        ids: Iterable[object] | None = None,
         decoder: str = "tree",
         top_heads: int = 0,
         split: bool = False,
@@ -103,16 +136,19 @@ class Parser:
 
         A post is raw text, a list of words, or a `Sentence`, which is copied. Given words and tags are kept.
         Raw text with too many words for one tree is split even without `split`.
-        `roots` is "one" or "many", in place of the model's setting.
+        `ids` has one for each post. `roots` is "one" or "many", in place of the model's setting.
         """
         return list(
-            self.stream(posts, decoder=decoder, top_heads=top_heads, split=split, roots=roots, jobs=jobs)
+            self.stream(
+                posts, ids=ids, decoder=decoder, top_heads=top_heads, split=split, roots=roots, jobs=jobs
+            )
         )
 
     def stream(
         self,
         posts: str | Iterable[Post],
         *,
+        ids: Iterable[object] | None = None,
         decoder: str = "tree",
         top_heads: int = 0,
         split: bool = False,
@@ -123,12 +159,51 @@ class Parser:
         check_options(decoder, top_heads, roots)
         work = partial(self.parse_batch, decoder=decoder, top_heads=top_heads, split=split, roots=roots)
         sentences = map(as_sentence, [posts] if isinstance(posts, str | Sentence) else posts, count(1))
-        batches = in_batches(sentences, self.scorer.batch_size if self.scorer else BATCH_SIZE)
+        named = sentences if ids is None else _with_ids(sentences, ids)
+        batches = in_batches(named, self.scorer.batch_size if self.scorer else BATCH_SIZE)
         total = Tally()
         for parsed, tally in ordered_map(work, batches, thread_count(jobs)):
             total.add(tally)
             yield from chain.from_iterable(parsed)
         notices.report(total)
+
+    def explain(
+        self,
+        post: Post,
+        token: int,
+        head: int | None = None,
+        *,
+        label: str | bool = False,
+        draft: bool = False,
+        decoder: str = "tree",
+    ) -> proppr_parse.Explanation:
+        """Why `token` got its head, and not `head`. Tokens count from 1, and 0 is the root.
+
+        `label=True` asks about the arc's label, and a label's name why not that one.
+        """
+        explain = resolve_name("proppr_parse.explain.explainer:explain")  # which is built on this module
+        return explain(self, post, token, head, label=label, draft=draft, decoder=decoder)
+
+    def evaluate(
+        self,
+        gold: FilePath | Iterable[Sentence],
+        *,
+        raw: bool = False,
+        decoder: str = "tree",
+        encoding: str | None = None,
+        jobs: int | None = 1,
+    ) -> Scores:
+        """The scores of `proppr-parse eval`, given the gold words and tags, or with `raw` only the text."""
+        trees = read_treebank(gold, encoding) if isinstance(gold, str | PathLike) else list(gold)
+        posts: Iterable[Post] = map(self._raw_text, trees) if raw else trees
+        return score(trees, self.parse(posts, decoder=decoder, jobs=jobs))
+
+    def _raw_text(self, tree: Sentence) -> str:
+        """A file that records no spacing reads with a space after each word, which would give them away."""
+        text, forms = text_and_spans(tree)[0], [token.form for token in tree.tokens]
+        return (
+            "".join(forms) if self.analyzer.tagger.language is CHINESE and text == " ".join(forms) else text
+        )
 
     def parse_batch(
         self, posts: Sequence[Sentence], *, decoder: str, top_heads: int, split: bool, roots: str | None
@@ -298,6 +373,17 @@ def as_sentence(post: Post, number: int) -> Sentence:
         tokens.append(Token(word, start=start, end=start + len(word)))
         start += len(word) + 1
     return Sentence(tokens, " ".join(post), str(number))
+
+
+def _with_ids(sentences: Iterable[Sentence], ids: Iterable[object]) -> Iterator[Sentence]:
+    missing: Any = object()
+    pairs = zip_longest(sentences, [ids] if isinstance(ids, str) else ids, fillvalue=missing)
+    for paired, (sentence, name) in enumerate(pairs):
+        if sentence is missing or name is missing:
+            scarce = "ids" if name is missing else "posts"
+            raise InputError(f"each post needs one id, but the {scarce} end after {paired:,}")
+        sentence.id = str(name)
+        yield sentence
 
 
 def _note_top_heads(tokens: list[Token], arcs: Arcs, count: int) -> None:

@@ -6,7 +6,7 @@ Nothing here loads Numba.
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeVar, overload
@@ -115,14 +115,15 @@ def run_file(path: FilePath) -> None:
     exec(code, {"__name__": "<predicates>", "__file__": str(path)})
 
 
-def packed() -> bytes:
-    """All that is registered, for `unpack` in a worker."""
-    if not REGISTERED:
+def packed(wanted: Collection[Signature] | None = None) -> bytes:
+    """What is registered, or just what is `wanted` of it, for `unpack` in another process."""
+    chosen = {name: each for name, each in REGISTERED.items() if wanted is None or name in wanted}
+    if not chosen:
         return b""
     import cloudpickle
 
     try:
-        return bytes(cloudpickle.dumps(REGISTERED))
+        return bytes(cloudpickle.dumps(chosen))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"a Python predicate cannot be sent to workers ({error}); use --jobs 1") from None
 

@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, count
-from typing import TYPE_CHECKING
 
+import proppr_parse
 from proppr_parse.corpus.folders import find_sources
 from proppr_parse.corpus.posts import Reading
 from proppr_parse.corpus.records import values_of
@@ -25,9 +25,6 @@ from proppr_parse.support.tally import Tally
 from proppr_parse.trees.batching import in_batches, size_of
 from proppr_parse.trees.sentence import Sentence
 
-if TYPE_CHECKING:
-    from proppr_parse.parser.pipeline import Parser
-
 log = logging.getLogger(__name__)
 
 _BATCH_SIZE = 20_000
@@ -40,7 +37,7 @@ def search(
     *,
     rules: FilePath | None = None,
     facts: Iterable[FilePath] = (),
-    model: Parser | FilePath | None = None,
+    model: proppr_parse.Parser | FilePath | None = None,
     reading: Reading | None = None,
 ) -> Iterator[Match]:
     """As `proppr-parse query`, in this process and in constant memory. Bad goals are refused at once.
@@ -82,7 +79,7 @@ def _posts(
             yield as_sentence(post, number)
 
 
-def _parser(model: Parser | FilePath | None) -> Parser:
+def _parser(model: proppr_parse.Parser | FilePath | None) -> proppr_parse.Parser:
     from proppr_parse.parser.loading import parser_of
     from proppr_parse.parser.model import load_model
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from proppr_parse.query.trees import Trees
 from proppr_parse.trees.escapes import escape
 from proppr_parse.trees.sentence import Sentence
 from proppr_parse.trees.surface import text_and_spans
-
-if TYPE_CHECKING:
-    from proppr_parse.query.trees import Trees
 
 Value = str | int | float | None
 

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import proppr_parse
 from proppr_parse.sentiment.items import POLARITIES, Item
 from proppr_parse.support import extras
 from proppr_parse.support.errors import InputError
+from proppr_parse.support.exports import on_first_use
+from proppr_parse.support.files import FilePath, check_writable
 
 if TYPE_CHECKING:
-    from proppr_parse.parser.pipeline import Parser
     from proppr_parse.sentiment.classifier import Classifier
-    from proppr_parse.sentiment.learning import Watcher
-    from proppr_parse.sentiment.readers import Items
-    from proppr_parse.support.files import FilePath
+    from proppr_parse.sentiment.inference import Prediction
+    from proppr_parse.sentiment.readers import Items as Items
 
-__all__ = ["POLARITIES", "Item", "load", "read", "train"]
+__all__ = ["POLARITIES", "Classifier", "Item", "Prediction", "load", "read", "train"]
+__getattr__, __dir__ = on_first_use(
+    __name__, {"Classifier": "classifier", "Prediction": "inference", "Items": "readers"}
+)
 
 
 def require_extra() -> None:
@@ -37,7 +42,7 @@ def read(source: FilePath, split: str | None = None, encoding: str | None = None
     return read_items(source, encoding)
 
 
-def load(path: FilePath) -> Classifier:
+def load(path: FilePath) -> proppr_parse.sentiment.Classifier:
     require_extra()
     from proppr_parse.sentiment.classifier import load_classifier
 
@@ -45,26 +50,25 @@ def load(path: FilePath) -> Classifier:
 
 
 def train(
-    data: FilePath | Items,
-    dev: FilePath | Items | None = None,
+    data: FilePath | proppr_parse.sentiment.Items,
+    dev: FilePath | proppr_parse.sentiment.Items | None = None,
     *,
     output: FilePath | None = None,
-    parser: FilePath | Parser | None = None,
+    parser: FilePath | proppr_parse.Parser | None = None,
     trees: FilePath | None = None,
     vectors: FilePath | None = None,
     encoding: str | None = None,
     jobs: int | None = None,
     threads: int = 1,
-    watcher: Watcher | None = None,
+    watcher: Callable[[str, int, int], None] | None = None,
     **settings: Any,
-) -> Classifier:
+) -> proppr_parse.sentiment.Classifier:
     """As `proppr-parse sentiment train`. `data` names a set or a file, or holds items.
 
     Any setting may be given by name: `train("rest16", arch="dep")`. With `output`, the model is saved there,
     and a run that was interrupted resumes.
     """
     from proppr_parse.sentiment.settings import settings_for
-    from proppr_parse.support.files import check_writable
 
     require_extra()
     chosen = settings_for(**settings)

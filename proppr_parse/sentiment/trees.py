@@ -102,14 +102,7 @@ class GivenTrees:
 
 
 def user_dictionary(parser: Parser) -> list[str]:
-    """The lines that give a parser its user words and their tags, which its model file lacks.
-
-    The frequency keeps the end of a word such as `iphone 14` from being read as one.
-    """
-    analyzer = parser.analyzer
-    return [
-        f"{word} 1 {analyzer.user_tags.get(word, '')}".strip() for word in sorted(analyzer.user_words.words)
-    ]
+    return parser.analyzer.user_dictionary()
 
 
 def _tree_of_lists(spans: list[list[int]], heads: list[int], arcs: list[list[Any]]) -> PostTree:

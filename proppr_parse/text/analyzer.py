@@ -76,6 +76,13 @@ class Analyzer:
         words = UserWords([*self.user_words.words, *listed.words], normalised=True)
         return replace(self, user_words=words, user_tags=tags)
 
+    def user_dictionary(self) -> list[str]:
+        """The lines from which `with_user_words` gives these user words and tags again.
+
+        The frequency keeps the end of a word such as `iphone 14` from being read as one.
+        """
+        return [f"{word} 1 {self.user_tags.get(word, '')}".strip() for word in sorted(self.user_words.words)]
+
     def with_new_words(self, source: FilePath | Iterable[str], encoding: str | None = None) -> Analyzer:
         """A copy that keeps these Chinese words whole wherever that breaks no dictionary word.
 

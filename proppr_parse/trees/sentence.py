@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
+else:  # `typing.get_type_hints` needs the names, and neither library should load for it
+    csr_matrix = Doc = Vocab = Any
 
 
 @dataclass(slots=True)
@@ -103,7 +105,23 @@ class Sentence:
         return matrix
 
     def to_spacy(self, vocab: Vocab | None = None) -> Doc:
-        """A spaCy `Doc` with the same text, tags and tree. Needs the `spacy` extra."""
+        """A spaCy `Doc` with the same text, tags and tree, which it must have. Needs the `spacy` extra."""
         from proppr_parse.trees.spacy_doc import to_spacy
 
         return to_spacy(self, vocab)
+
+
+def refuse_cycle(sentence: Sentence) -> None:
+    heads = [0] + [token.head or 0 for token in sentence.tokens]
+    reached_from = [-1] + [0] * len(sentence.tokens)
+    for start in range(1, len(heads)):
+        word = start
+        while not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word]
+        if reached_from[word] == start:
+            cycle = [word, heads[word]]
+            while cycle[-1] != word:
+                cycle.append(heads[cycle[-1]])
+            cause = f"the heads form a cycle: {' -> '.join(map(str, cycle))}"
+            raise InputError(cause, sentence.file, sentence.tokens[word - 1].line)

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from proppr_parse.support.errors import InputError
 from proppr_parse.support.extras import require_extra
+from proppr_parse.trees.sentence import Sentence, refuse_cycle
 from proppr_parse.trees.surface import spaced_tokens
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-    from proppr_parse.trees.sentence import Sentence
-
 
 def to_spacy(sentence: Sentence, vocab: Vocab | None = None) -> Doc:
     """Any gap but one space becomes a whitespace token under the word before it, as spaCy has it."""
     require_extra("spacy", "to_spacy", "spacy")
-    from spacy.parts_of_speech import IDS
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-    parsed = any(token.head is not None for token in sentence.tokens)
-    heads = sentence.checked_heads() if parsed else [0] * len(sentence.tokens)
+    if sentence.text and not sentence.tokens and sentence.model is None:
+        cause = f"sentence {sentence.id or sentence.text!r:.40} has no tree; parse it first"
+        raise InputError(cause, sentence.file, sentence.line)
+    annotated = annotations(sentence)
     # Each row is a word, its trailing space, tag, UPOS, relation, and the index of its head in our tokens.
     rows: list[tuple[str, bool, str, str, str, int]] = []
     places = []
@@ -30,11 +31,7 @@ def to_spacy(sentence: Sentence, vocab: Vocab | None = None) -> Doc:
         if before:
             rows.append((before, False, "_SP", "SPACE", "dep", index))
         places.append(len(rows))
-        tag = "" if token.tag == "_" else token.tag
-        upos = token.upos if token.upos in IDS else ""
-        relation = "ROOT" if not heads[index] else "dep" if token.deprel == "_" else token.deprel
-        head = heads[index] - 1 if heads[index] else index
-        rows.append((token.form, after.startswith(" "), tag, upos, relation, head))
+        rows.append((token.form, after.startswith(" "), *annotated[index]))
         if rest := after.removeprefix(" "):
             rows.append((rest, False, "_SP", "SPACE", "dep", index))
 
@@ -44,11 +41,28 @@ def to_spacy(sentence: Sentence, vocab: Vocab | None = None) -> Doc:
         spaces=[row[1] for row in rows],
         tags=[row[2] for row in rows],
         pos=[row[3] for row in rows],
-        deps=[row[4] for row in rows] if parsed else None,
-        heads=[places[row[5]] for row in rows] if parsed else None,
+        deps=[row[4] for row in rows],
+        heads=[places[row[5]] for row in rows],
     )
     doc.user_data["sent_id"] = sentence.id
     return doc
+
+
+def annotations(sentence: Sentence) -> list[tuple[str, str, str, int]]:
+    """Each token's tag, UPOS and relation as spaCy has them, and its head's index, which is a root's own."""
+    from spacy.parts_of_speech import IDS
+
+    heads = sentence.checked_heads()
+    refuse_cycle(sentence)
+    return [
+        (
+            "" if token.tag == "_" else token.tag,
+            token.upos if token.upos in IDS else "",
+            "ROOT" if not head else "dep" if token.deprel == "_" else token.deprel,
+            head - 1 if head else index,
+        )
+        for index, (token, head) in enumerate(zip(sentence.tokens, heads, strict=True))
+    ]
 
 
 def _gaps(sentence: Sentence) -> list[tuple[str, str]]:

@@ -155,12 +155,28 @@ def test_a_spacy_doc_has_the_same_text_and_tree():
     assert sentence.to_spacy(doc.vocab).vocab is doc.vocab
 
 
-def test_a_spacy_doc_from_bare_words():
-    doc = Sentence([Token("很", "AD", upos="AD"), Token("冷")]).to_spacy()
-    assert (doc.text, doc[0].tag_, doc[0].pos_, doc.has_annotation("DEP")) == ("很 冷", "AD", "", False)
+def test_a_spacy_doc_from_words_without_a_text():
+    doc = Sentence([Token("很", "AD", 2, upos="AD"), Token("冷", head=0)]).to_spacy()
+    assert (doc.text, doc[0].tag_, doc[0].pos_, doc[0].head.text) == ("很 冷", "AD", "", "冷")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cause"),
+    [
+        (
+            Sentence([Token("很"), Token("冷")], id="p7"),
+            "word 1 of sentence 'p7' has no head; parse it first",
+        ),
+        (Sentence(text="很冷", id="p7"), "sentence 'p7' has no tree; parse it first"),
+        (Sentence([Token("很", head=2), Token("冷", head=1)]), "the heads form a cycle: 1 -> 2 -> 1"),
+    ],
+)
+def test_spacy_gets_no_sentence_without_a_tree(sentence, cause):
+    with pytest.raises(InputError, match=cause):
+        sentence.to_spacy()
 
 
 def test_without_spacy_the_message_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "spacy.parts_of_speech", None)
-    with pytest.raises(ImportError, match=r"proppr-parse\[spacy\]"):
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    with pytest.raises(ImportError, match=r"pip install '\.\[spacy\]'"):
         parsed("好").to_spacy()

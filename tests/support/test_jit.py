@@ -49,7 +49,8 @@ class Package:
         (self.folder / f"{module}.py").write_text(text)
 
     def start(self, argument="10", before="", **variables):
-        script = f"from tiny.kernels import *\n{before}\nprint(first({argument}), second({argument}))"
+        script = "import logging; logging.basicConfig()\n"
+        script += f"from tiny.kernels import *\n{before}\nprint(first({argument}), second({argument}))"
         environment = os.environ | {"NUMBA_CACHE_DIR": str(self.cache)} | variables
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen([sys.executable, "-B", "-c", script], cwd=self.root, env=environment, **pipes)
