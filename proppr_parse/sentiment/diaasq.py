@@ -14,7 +14,8 @@ def read_diaasq(path: FilePath) -> list[Item]:
 
     An item's `line` is the number of its thread.
     """
-    file, items = display_name(path), []
+    file = display_name(path)
+    items: list[Item] = []
     for utterance in read_utterances(path):
         polarities: dict[tuple[int, int], set[str]] = defaultdict(set)
         for judgement in utterance.judgements:
