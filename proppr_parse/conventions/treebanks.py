@@ -18,7 +18,7 @@ from proppr_parse.trees.sentence import Sentence
 
 
 @dataclass(frozen=True)
-class Treebank:
+class Conversion:
     split: str
     """The published file that may be trained on."""
     convert: Callable[[Tree], None] | None = None
@@ -35,11 +35,11 @@ _REPEATS_OF_GSDSIMP = frozenset((
 most differ from it in their numbers alone."""
 
 TREEBANKS = {
-    "UD_Chinese-GSDSimp": Treebank("dev", dev_every=5),
-    "UD_Chinese-GSD-2016": Treebank("train", gsd2016.convert, True, left_out=_REPEATS_OF_GSDSIMP),
-    "UD_Chinese-PUD": Treebank("test", pud.convert, True),
-    "UD_Chinese-CFL": Treebank("test", learners.convert_cfl, dev_every=20),
-    "UD_Chinese-Beginner": Treebank("test", learners.convert_beginner, dev_every=20),
+    "UD_Chinese-GSDSimp": Conversion("dev", dev_every=5),
+    "UD_Chinese-GSD-2016": Conversion("train", gsd2016.convert, True, left_out=_REPEATS_OF_GSDSIMP),
+    "UD_Chinese-PUD": Conversion("test", pud.convert, True),
+    "UD_Chinese-CFL": Conversion("test", learners.convert_cfl, dev_every=20),
+    "UD_Chinese-Beginner": Conversion("test", learners.convert_beginner, dev_every=20),
 }
 
 _MARKS = dict(zip(",.()?!:;「」『』・‧•", "，。（）？！：；“”‘’···", strict=True))
@@ -100,7 +100,7 @@ def harmonise(sentence: Sentence) -> Sentence:
     return replace(sentence, tokens=tokens)
 
 
-def convert_tree(sentence: Sentence, treebank: Treebank, recut: bool) -> Tree:
+def convert_tree(sentence: Sentence, treebank: Conversion, recut: bool) -> Tree:
     tree = Tree(sentence)
     if treebank.traditional:
         _simplify(tree)

@@ -15,7 +15,7 @@ import ijson
 
 from proppr_parse.corpus.fields import NoPosts, field_text, text_fields
 from proppr_parse.corpus.json_lines import DEEPEST, TOO_DEEP, json_object
-from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, Row, Table, json_text
+from proppr_parse.corpus.records import LONGEST_LINE, Record, RecordTable, Reject, Row, json_text
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import UNDECODED, FilePath, display_name, open_text, undecodable
 
@@ -45,11 +45,11 @@ def is_json_lines(path: FilePath, encoding: str | None, text_field: str | None) 
     return False
 
 
-def json_tables(path: FilePath, encoding: str | None) -> Iterator[Table]:
+def json_tables(path: FilePath, encoding: str | None) -> Iterator[RecordTable]:
     """A table for each list of records, at the top or inside objects."""
     file = display_name(path)
     for title, items in groupby(_items(path, encoding), itemgetter(0)):
-        yield Table(file, (record for _, record in items), title, shares_lines=True)
+        yield RecordTable(file, (record for _, record in items), title, shares_lines=True)
 
 
 def _items(path: FilePath, encoding: str | None) -> Iterator[tuple[str, Record[Row] | Reject]]:

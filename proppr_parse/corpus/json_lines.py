@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from proppr_parse.corpus.lines import line_records
-from proppr_parse.corpus.records import Record, Reject, Row, Table
+from proppr_parse.corpus.records import Record, RecordTable, Reject, Row
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 
@@ -27,8 +27,8 @@ _SPELLING = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lamb
 _TYPED = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=lambda _: None, strict=False)
 
 
-def json_lines_table(path: FilePath, encoding: str | None, lenient: bool) -> Table:
-    return Table(display_name(path), json_records(line_records(path, encoding, lenient=lenient)))
+def json_lines_table(path: FilePath, encoding: str | None, lenient: bool) -> RecordTable:
+    return RecordTable(display_name(path), json_records(line_records(path, encoding, lenient=lenient)))
 
 
 def json_records(lines: Iterable[Record[str] | Reject]) -> Iterator[Record[Row] | Reject]:

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from proppr_parse.corpus.json_documents import is_json_lines, json_tables
 from proppr_parse.corpus.json_lines import json_lines_table
 from proppr_parse.corpus.parquet import parquet_table
-from proppr_parse.corpus.records import Table
+from proppr_parse.corpus.records import RecordTable
 from proppr_parse.corpus.tables import delimited_table
 from proppr_parse.corpus.weibo_spider import is_weibo_spider_text, weibo_spider_table
 from proppr_parse.corpus.workbooks import workbook_tables
@@ -63,7 +63,7 @@ def tables_of(
     encoding: str | None = None,
     text_field: str | None = None,
     lenient: bool = False,
-) -> Iterator[Table]:
+) -> Iterator[RecordTable]:
     """`text_field` helps to find a header. Each table is to be read before the next is asked for."""
     if kind in ("csv", "tsv"):
         yield delimited_table(path, encoding, text_field, lenient)

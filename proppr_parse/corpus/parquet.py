@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import IO, Any
 
-from proppr_parse.corpus.records import Record, Row, Table, cell_text, json_text, naming_damage, plain_value
+from proppr_parse.corpus.records import (
+    Record,
+    RecordTable,
+    Row,
+    cell_text,
+    json_text,
+    naming_damage,
+    plain_value,
+)
 from proppr_parse.support.extras import require_extra
 from proppr_parse.support.files import FilePath, display_name, open_bytes
 
@@ -18,9 +26,9 @@ def require_parquet() -> None:
     require_extra("parquet", "Parquet", "pyarrow")
 
 
-def parquet_table(path: FilePath) -> Table:
+def parquet_table(path: FilePath) -> RecordTable:
     require_parquet()
-    return Table(display_name(path), _rows(path))
+    return RecordTable(display_name(path), _rows(path))
 
 
 def _rows(path: FilePath) -> Iterator[Record[Row]]:

@@ -16,7 +16,15 @@ from proppr_parse.corpus.fields import NoPosts, choose_field, field_text, field_
 from proppr_parse.corpus.kinds import LINE_KINDS, choose_kind, tables_of
 from proppr_parse.corpus.lines import BadLine, corpus_lines
 from proppr_parse.corpus.markup import has_html, html_text
-from proppr_parse.corpus.records import LONGEST_POST, Record, Reject, Row, Table, post_too_long, set_aside
+from proppr_parse.corpus.records import (
+    LONGEST_POST,
+    Record,
+    RecordTable,
+    Reject,
+    Row,
+    post_too_long,
+    set_aside,
+)
 from proppr_parse.corpus.run_memory import RunMemory
 from proppr_parse.corpus.sources import Source
 from proppr_parse.support.errors import InputError
@@ -149,7 +157,7 @@ class _PostReader:
         if without_posts:
             self.memory.say(f"{self.file}: passed over what holds no posts: {', '.join(without_posts)}")
 
-    def _text_field(self, table: Table, opening: list[Record[Row]]) -> str | None:
+    def _text_field(self, table: RecordTable, opening: list[Record[Row]]) -> str | None:
         """A field that no opening record has is a mistake in the options, not a corpus of rejects."""
         if not opening:
             return self.reading.text_field
@@ -179,7 +187,9 @@ class _PostReader:
                     raise
                 self.memory.say(str(error), key=("--keep", name))
 
-    def _post_of(self, row: Record[Row], table: Table, text_field: str | None, prefix: str) -> Post | None:
+    def _post_of(
+        self, row: Record[Row], table: RecordTable, text_field: str | None, prefix: str
+    ) -> Post | None:
         fields, place, id_field = row.value, (row.file, row.line), self.reading.id_field
         if table.header and len(fields) < len(table.header):
             for needed in filter(None, (text_field, id_field)):

@@ -40,7 +40,7 @@ class Reject:
     truncated: bool = False
 
 
-class Table(NamedTuple):
+class RecordTable(NamedTuple):
     """A file's records, or those of one of its sheets or lists, which `title` names.
 
     `header` is on `line`. Where records may share a line, their position tells them apart.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from proppr_parse.corpus.fields import distinct_names, matching_fields
 from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, Row, Table
+from proppr_parse.corpus.records import LONGEST_LINE, Record, RecordTable, Reject, Row
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
 
@@ -40,7 +40,9 @@ class _Row(NamedTuple):
     content: str
 
 
-def delimited_table(path: FilePath, encoding: str | None, text_field: str | None, lenient: bool) -> Table:
+def delimited_table(
+    path: FilePath, encoding: str | None, text_field: str | None, lenient: bool
+) -> RecordTable:
     """A short row lacks the last names."""
     file = display_name(path)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
@@ -56,7 +58,9 @@ def delimited_table(path: FilePath, encoding: str | None, text_field: str | None
     if any(line.strip(delimiters + ' "\r\n') for _, line in opening[: layout.header_index]):
         note_titles(file, header.line)
     names = [name.strip() for name in header.cells]
-    return Table(file, _under_header(rows, header.cells, layout.delimiter, file), "", names, header.line)
+    return RecordTable(
+        file, _under_header(rows, header.cells, layout.delimiter, file), "", names, header.line
+    )
 
 
 def is_header(cells: Sequence[str], widths_above: Iterable[int], text_field: str | None) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from proppr_parse.corpus.lines import BadLine, corpus_lines
-from proppr_parse.corpus.records import Record, Reject, Row, Table, json_text
+from proppr_parse.corpus.records import Record, RecordTable, Reject, Row, json_text
 from proppr_parse.support.files import FilePath, display_name
 
 _PROFILE = "用户信息："
@@ -22,8 +22,8 @@ def is_weibo_spider_text(path: FilePath, encoding: str | None) -> bool:
     return len(lines) == 2 and lines[0] == _PROFILE and lines[1].startswith("用户昵称：")
 
 
-def weibo_spider_table(path: FilePath, encoding: str | None, lenient: bool) -> Table:
-    return Table(display_name(path), _rows(path, encoding, lenient))
+def weibo_spider_table(path: FilePath, encoding: str | None, lenient: bool) -> RecordTable:
+    return RecordTable(display_name(path), _rows(path, encoding, lenient))
 
 
 def _rows(path: FilePath, encoding: str | None, lenient: bool) -> Iterator[Record[Row] | Reject]:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from proppr_parse.corpus.fields import distinct_names
-from proppr_parse.corpus.records import Record, Row, Table, json_text, naming_damage, plain_value
+from proppr_parse.corpus.records import Record, RecordTable, Row, json_text, naming_damage, plain_value
 from proppr_parse.corpus.tables import HEADER_WITHIN, is_header, note_titles
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name, open_bytes
@@ -31,7 +31,7 @@ _LARGEST_EXACT = 10**15
 _Cells = tuple[int, list[Any]]
 
 
-def workbook_tables(path: FilePath, text_field: str | None) -> Iterator[Table]:
+def workbook_tables(path: FilePath, text_field: str | None) -> Iterator[RecordTable]:
     """A table for each sheet that is not empty."""
     from openpyxl import load_workbook
 
@@ -67,7 +67,7 @@ def _cells(sheet: Any, path: FilePath) -> Iterator[_Cells]:
 
 def _table(
     opening: list[_Cells], rest: Iterator[_Cells], text_field: str | None, file: str, title: str
-) -> Table:
+) -> RecordTable:
     texts = [["" if cell is None else str(cell).strip() for cell in cells] for _, cells in opening]
     widths = [sum(map(bool, cells)) for cells in texts]
     headers = (index for index, cells in enumerate(texts) if is_header(cells, widths[:index], text_field))
@@ -85,7 +85,7 @@ def _table(
                 row = dict.fromkeys(names) | dict(zip(wider, cells, strict=False))
                 yield Record(row, file, number, json_text(row))
 
-    return Table(file, records(), title, texts[index], line)
+    return RecordTable(file, records(), title, texts[index], line)
 
 
 def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[Any]], stream: IO[bytes]) -> None:

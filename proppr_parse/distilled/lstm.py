@@ -15,7 +15,7 @@ from proppr_parse.distilled.packed import LARGEST, PackedArrays
 _SIDES = ("", "_reverse")
 
 
-class BiLstm:
+class ArrayBiLstm:
     """Its inputs have `width` numbers, and each direction's state has `size`."""
 
     def __init__(self, weights: PackedArrays, width: int, size: int, layers: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.trees.arcs import Arcs
 
 ROLE_WIDTH = 128
@@ -39,12 +39,16 @@ def zones_of(dependents: Any, heads: Any) -> Any:
     return ((heads - dependents).clip(-REACH, REACH) + REACH) * (heads > 0) + ROOT_ZONE * (heads == 0)
 
 
-def read_out(roles: Iterable[np.ndarray], weights: Mapping[str, np.ndarray], tags: Sequence[str]) -> Reading:
+def read_out(
+    roles: Iterable[np.ndarray], weights: Mapping[str, np.ndarray], tags: Sequence[str]
+) -> ScorerReading:
     """`roles` has a matrix for each sentence, with a row for its root and then one for each word."""
-    return Reading.join([_read_sentence(own, weights, tags) for own in roles])
+    return ScorerReading.join([_read_sentence(own, weights, tags) for own in roles])
 
 
-def _read_sentence(roles: np.ndarray, weights: Mapping[str, np.ndarray], tags: Sequence[str]) -> Reading:
+def _read_sentence(
+    roles: np.ndarray, weights: Mapping[str, np.ndarray], tags: Sequence[str]
+) -> ScorerReading:
     """A biaffine score for each arc (Dozat and Manning, 2017), and a hidden layer for its label."""
     parts = roles[:, : ROLES * ROLE_WIDTH].reshape(len(roles), ROLES, ROLE_WIDTH)
     places = np.arange(len(roles))
@@ -59,7 +63,9 @@ def _read_sentence(roles: np.ndarray, weights: Mapping[str, np.ndarray], tags: S
     hidden = parts[words + 1, 2] + parts[heads, 3] + weights["label_zones"][zones[words, heads]]
     labels = _softmax(np.maximum(hidden, 0) @ weights["label.weight"].T + weights["label.bias"])
     arcs = Arcs(words.searchsorted(places), heads.astype(np.int32), probabilities[words, heads].astype(float))
-    return Reading(arcs, labels, [tags[tag] for tag in roles[1:, ROLES * ROLE_WIDTH :].argmax(1).tolist()])
+    return ScorerReading(
+        arcs, labels, [tags[tag] for tag in roles[1:, ROLES * ROLE_WIDTH :].argmax(1).tolist()]
+    )
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from proppr_parse.distilled.features import SLOTS, feature_keys
-from proppr_parse.distilled.lstm import BiLstm, Product
+from proppr_parse.distilled.lstm import ArrayBiLstm, Product
 from proppr_parse.distilled.packed import PackedWeights, require
 from proppr_parse.distilled.readout import read_out, readout_shapes
 from proppr_parse.parser.batches import BATCH_SIZE
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence
 
@@ -43,12 +43,12 @@ class DistilledScorer:
         self._keys = weights.array("keys", np.uint32, (count,))
         require(count > 0, "vocabulary")
         self._embedding = weights.array("embedding", np.int8, (count + 1, SLOT_WIDTH))
-        self._lstm = BiLstm(weights, WIDTH, HIDDEN, LAYERS)
+        self._lstm = ArrayBiLstm(weights, WIDTH, HIDDEN, LAYERS)
         shapes = readout_shapes(2 * HIDDEN, len(weights.tags), len(weights.labels))
         self._roles = Product([weights.matrix("roles.weight", shapes.pop("roles.weight"))])
         self._readout = {name: weights.floats(name, shape) for name, shape in shapes.items()}
 
-    def read(self, sentences: Sequence[Sentence], tagset: str) -> Reading:
+    def read(self, sentences: Sequence[Sentence], tagset: str) -> ScorerReading:
         batches = in_batches(sentences, _TOKENS_AT_ONCE)
         return read_out((own for batch in batches for own in self.roles(batch)), self._readout, self._tags)
 

@@ -29,7 +29,7 @@ class Spelled(NamedTuple):
     windows: list[np.ndarray]  # two rows: the subwords, and the place that each belongs to or -1
 
 
-class Speller:
+class SubwordSpeller:
     def __init__(self, tokenizer: str, positions: int) -> None:
         """`tokenizer` is JSON, and `positions` the most subwords that the encoder takes."""
         self._tokenizer = Tokenizer.from_str(tokenizer)

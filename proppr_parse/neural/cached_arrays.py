@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from proppr_parse.neural.encoder import Encoder, Encoding
+from proppr_parse.neural.encoder import Encoding, FrozenEncoder
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.text.stored import Arrays
 from proppr_parse.trees.arcs import Arcs
@@ -24,7 +24,7 @@ def read_arcs(arrays: Arrays, lengths: Sequence[int]) -> list[Arcs]:
     return list(arcs.split(sizes))
 
 
-def read_encodings(arrays: Arrays, lengths: Sequence[int], encoder: Encoder) -> list[list[Encoding]]:
+def read_encodings(arrays: Arrays, lengths: Sequence[int], encoder: FrozenEncoder) -> list[list[Encoding]]:
     """The windows of sentences with these numbers of words."""
     encodings: list[list[Encoding]] = [[] for _ in lengths]
     for row, (number, start, stop) in enumerate(arrays["windows"].tolist()):

@@ -33,7 +33,7 @@ class Encoding(NamedTuple):
     attention: np.ndarray  # float16, by attending place, attended place and attention head
 
 
-class Encoder:
+class FrozenEncoder:
     def __init__(self, name: str) -> None:
         """`name` is a folder, or a model of huggingface.co."""
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name

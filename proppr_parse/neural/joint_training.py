@@ -18,7 +18,7 @@ from proppr_parse.encoders.threads import one_thread
 from proppr_parse.neural.objective import UNKNOWN, JointNetwork
 from proppr_parse.neural.scorer import tags_of
 from proppr_parse.parser.examples import gold_label
-from proppr_parse.parser.scorer import Corpus, Reading, Report
+from proppr_parse.parser.scorer import Corpus, Report, ScorerReading
 from proppr_parse.parser.settings import Settings
 from proppr_parse.parser.training_data import hold_out
 from proppr_parse.support.errors import TrainingError
@@ -40,7 +40,7 @@ class TrainingTree(NamedTuple):
     answers: np.ndarray
 
 
-class Trees:
+class EncodedTrees:
     """A corpus as a network's inputs. Silver sentences are not kept."""
 
     def __init__(self, corpus: Corpus, tagset: str, prepare: Callable[[list[Sentence]], list[Any]]) -> None:
@@ -83,13 +83,13 @@ def repeatably(settings: Settings) -> Iterator[None]:
 
 def fit(
     network: JointNetwork,
-    trees: Trees,
+    trees: EncodedTrees,
     groups: list[dict[str, Any]],
     room: int,
     settings: Settings,
     report: Report,
     side_loss: Callable[[int, np.random.Generator], Tensor] | None = None,
-) -> list[Reading | None]:
+) -> list[ScorerReading | None]:
     """Train, and give the readings that `Trained` wants. `groups` are the optimizer's, with their top rates.
 
     `room` is the most words of a batch. `side_loss` is of another task, on a batch of a given size.
@@ -102,7 +102,7 @@ def fit(
     first_closing = epochs - math.floor(_CLOSING * epochs)
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     top_rates, device = [group["lr"] for group in optimizer.param_groups], network.device
-    unseen: Iterator[Reading] = iter(())
+    unseen: Iterator[ScorerReading] = iter(())
     for epoch in range(epochs):
         # The held-out trees come twice, as they have fewer epochs to be learned in.
         due = trees.silver + (seen + held * 2 * (epoch >= first_closing)) * repeats
@@ -131,13 +131,13 @@ def fit(
     return [next(unseen) if is_held else None for is_held in trees.is_held_out] + [*dev]
 
 
-def _readings(network: JointNetwork, trees: Sequence[TrainingTree], room: int) -> list[Reading]:
+def _readings(network: JointNetwork, trees: Sequence[TrainingTree], room: int) -> list[ScorerReading]:
     lengths = [len(tree.answers) for tree in trees]
     return list(network.read([tree.input for tree in trees], lengths, room).split(np.array(lengths, int)))
 
 
-def _best_head_accuracy(trees: Sequence[TrainingTree], readings: Sequence[Reading]) -> float:
-    arcs = Reading.join(readings).arcs
+def _best_head_accuracy(trees: Sequence[TrainingTree], readings: Sequence[ScorerReading]) -> float:
+    arcs = ScorerReading.join(readings).arcs
     right = arcs.score_of(np.concatenate([tree.answers[:, 0] for tree in trees]))
     return 100 * float(np.mean(right == np.maximum.reduceat(arcs.scores, arcs.starts[:-1])))
 

@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy, dropout
 
 from proppr_parse.distilled.readout import ROLE_WIDTH, ROLES, ROOT_ZONE, read_out, zones_of
 from proppr_parse.encoders.batches import batches_within
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 
 UNKNOWN = -1  # a head, label or tag that is not learned from
 _DROPOUT = 0.15
@@ -71,7 +71,7 @@ class JointNetwork(nn.Module):
         ]
         return torch.stack(losses).sum() / is_word.sum()
 
-    def read(self, inputs: Sequence[Any], lengths: Sequence[int], room: int) -> Reading:
+    def read(self, inputs: Sequence[Any], lengths: Sequence[int], room: int) -> ScorerReading:
         """`lengths` count each sentence's words, and `room` those of a batch."""
         weights = {name: self.get_parameter(name).detach().cpu().numpy() for name in self._readout_names}
         return read_out(self.rows(self.roles, inputs, lengths, room), weights, self.tags)

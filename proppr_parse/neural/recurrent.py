@@ -13,7 +13,7 @@ from proppr_parse.distilled.packed import LARGEST, pack
 from proppr_parse.distilled.scorer import HIDDEN, LAYERS, SLOT_WIDTH, WIDTH, DistilledWeights, rows_of
 from proppr_parse.encoders.device import best_device
 from proppr_parse.neural.both_ways import BothWays
-from proppr_parse.neural.joint_training import Trees, fit, repeatably
+from proppr_parse.neural.joint_training import EncodedTrees, fit, repeatably
 from proppr_parse.neural.objective import JointNetwork, padded_rows
 from proppr_parse.parser.scorer import Corpus, Report, Trained
 from proppr_parse.parser.settings import Settings
@@ -49,7 +49,7 @@ class RecurrentNetwork(JointNetwork):
 
 
 def train_distilled(corpus: Corpus, settings: Settings, jobs: int | None, report: Report) -> Trained:
-    trees = Trees(corpus, settings.tags, _keys_of_each)
+    trees = EncodedTrees(corpus, settings.tags, _keys_of_each)
     keys = _common_keys([tree.input for tree in (*trees.gold, *trees.silver)])
     for tree in (*trees.gold, *trees.dev, *trees.silver):
         tree.input[:] = rows_of(tree.input, keys)

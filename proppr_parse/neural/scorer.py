@@ -10,11 +10,11 @@ import torch
 
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.encoders.windows import join_windows
-from proppr_parse.neural.encoder import Encoder, Encoding
+from proppr_parse.neural.encoder import Encoding, FrozenEncoder
 from proppr_parse.neural.network import ArcNetwork, Window, padded, windows_of
 from proppr_parse.neural.stored import StoredScorer
 from proppr_parse.parser.batches import ENCODER_BATCH_SIZE
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.trees.arcs import Arcs
 from proppr_parse.trees.marginals import head_probabilities
@@ -32,7 +32,7 @@ class FrozenScorer:
 
     batch_size = ENCODER_BATCH_SIZE
 
-    def __init__(self, stored: StoredScorer, encoder: Encoder) -> None:
+    def __init__(self, stored: StoredScorer, encoder: FrozenEncoder) -> None:
         if encoder.fingerprint != stored.fingerprint:
             raise ModelError(
                 f"the encoder {encoder.name} is not the one that this model was trained with; "
@@ -44,13 +44,13 @@ class FrozenScorer:
     @classmethod
     def load(cls, stored: StoredScorer) -> FrozenScorer:
         try:
-            encoder = Encoder(os.environ.get(ENCODER_VARIABLE) or stored.encoder)
+            encoder = FrozenEncoder(os.environ.get(ENCODER_VARIABLE) or stored.encoder)
         except InputError as error:
             raise InputError(f"{error}\nIf it has moved, set {ENCODER_VARIABLE} to its folder.") from error
         return cls(stored, encoder)
 
-    def read(self, sentences: Sequence[Sentence], tagset: str) -> Reading:
-        return Reading.of_arcs(self.arcs(sentences, tagset))
+    def read(self, sentences: Sequence[Sentence], tagset: str) -> ScorerReading:
+        return ScorerReading.of_arcs(self.arcs(sentences, tagset))
 
     def arcs(self, sentences: Sequence[Sentence], tagset: str) -> Arcs:
         return Arcs.join(

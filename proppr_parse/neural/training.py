@@ -11,12 +11,12 @@ import numpy as np
 import torch
 
 from proppr_parse.neural.cached_arrays import read_arcs, read_encodings
-from proppr_parse.neural.encoder import Encoder, Encoding
+from proppr_parse.neural.encoder import Encoding, FrozenEncoder
 from proppr_parse.neural.learner import ArcLearner, WindowTree
 from proppr_parse.neural.network import ArcNetwork, Window, windows_of
 from proppr_parse.neural.scorer import FrozenScorer, likely_arcs, tags_of
 from proppr_parse.neural.stored import FORMAT_VERSION, StoredScorer
-from proppr_parse.parser.scorer import Corpus, Reading, Report, Trained
+from proppr_parse.parser.scorer import Corpus, Report, ScorerReading, Trained
 from proppr_parse.parser.settings import Settings
 from proppr_parse.support.cache import cached_value
 from proppr_parse.support.errors import TrainingError
@@ -39,7 +39,7 @@ class TrainedScorer(NamedTuple):
 
 def train_frozen(corpus: Corpus, settings: Settings, jobs: int | None, report: Report) -> Trained:
     stored, arcs = train_scorer(corpus.train, corpus.dev, settings, corpus.projective, jobs, report)
-    return Trained(stored, [Reading.of_arcs(own) for own in arcs])
+    return Trained(stored, [ScorerReading.of_arcs(own) for own in arcs])
 
 
 def train_scorer(
@@ -53,14 +53,14 @@ def train_scorer(
     if len(train) < 2:
         raise TrainingError("an encoder needs at least two training trees, so that one can be held out")
     report("loading the encoder", 0, 1)
-    return _Training(Encoder(settings.encoder), settings, projective, thread_count(jobs), report).run(
+    return _Training(FrozenEncoder(settings.encoder), settings, projective, thread_count(jobs), report).run(
         train, dev
     )
 
 
 class _Training:
     def __init__(
-        self, encoder: Encoder, settings: Settings, projective: bool, threads: int, report: Report
+        self, encoder: FrozenEncoder, settings: Settings, projective: bool, threads: int, report: Report
     ) -> None:
         self.encoder, self.settings, self.projective = encoder, settings, projective
         self.threads, self.report = threads, report

@@ -15,13 +15,13 @@ from proppr_parse.encoders.batches import batches_within
 from proppr_parse.encoders.device import best_device
 from proppr_parse.encoders.hub import untrained_model
 from proppr_parse.encoders.quantized import quantize_layers
-from proppr_parse.encoders.subwords import Spelled, Speller, averaging
+from proppr_parse.encoders.subwords import Spelled, SubwordSpeller, averaging
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.neural.both_ways import BothWays
 from proppr_parse.neural.objective import JointNetwork, padded_rows
 from proppr_parse.neural.tuned_weights import TunedWeights
 from proppr_parse.parser.batches import TUNED_BATCH_SIZE
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.support.errors import ModelError
 from proppr_parse.text.normalize import normalize
 from proppr_parse.trees.sentence import Sentence
@@ -91,7 +91,7 @@ def network_for(about: Mapping[str, Any], tags: Sequence[str], labels: Sequence[
     return kind(untrained_model(about["config"], attention=None), tags, labels)
 
 
-class SentenceSpeller(Speller):
+class SentenceSpeller(SubwordSpeller):
     def __init__(self, about: Mapping[str, Any]) -> None:
         # RoBERTa's first two positions are not usable.
         positions = about["config"].get("max_position_embeddings", _MOST_SUBWORDS) - 2
@@ -123,7 +123,7 @@ class TunedScorer:
     def __init__(self, network: EncoderNetwork, speller: SentenceSpeller) -> None:
         self._network, self._speller, self._room = network, speller, _ROOM[network.device.type]
 
-    def read(self, sentences: Sequence[Sentence], tagset: str) -> Reading:
+    def read(self, sentences: Sequence[Sentence], tagset: str) -> ScorerReading:
         spelled = self._speller.sentences([sentence for sentence in sentences if sentence.tokens])
         with one_thread():
             return self._network.read(spelled, [each.places - 1 for each in spelled], self._room)

@@ -15,7 +15,7 @@ from proppr_parse.encoders.batches import batches_within
 from proppr_parse.encoders.device import best_device
 from proppr_parse.encoders.hub import config_of, read_pretrained
 from proppr_parse.encoders.quantized import quantize_layers
-from proppr_parse.neural.joint_training import Trees, fit, repeatably
+from proppr_parse.neural.joint_training import EncodedTrees, fit, repeatably
 from proppr_parse.neural.objective import UNKNOWN, padded_rows
 from proppr_parse.neural.tuned import FixedNetwork, SentenceSpeller, TunedNetwork, network_for
 from proppr_parse.neural.tuned_weights import TunedWeights
@@ -43,7 +43,7 @@ def train_tuned(corpus: Corpus, settings: Settings, jobs: int | None, report: Re
         "cuts": bool(runs and settings.encoder_rate),
     }
     speller = SentenceSpeller(about)
-    trees = Trees(corpus, settings.tags, speller.sentences)
+    trees = EncodedTrees(corpus, settings.tags, speller.sentences)
     rate, *batching = _FIXED if about["fixed"] else _TUNED
     with repeatably(settings):
         network = network_for(about, trees.tags, trees.labels)
@@ -61,7 +61,7 @@ def train_tuned(corpus: Corpus, settings: Settings, jobs: int | None, report: Re
     return Trained(TunedWeights(settings.tags, trees.tags, trees.labels, about, packed), readings)
 
 
-def _encode_once(network: FixedNetwork, trees: Trees, report: Report) -> None:
+def _encode_once(network: FixedNetwork, trees: EncodedTrees, report: Report) -> None:
     """Puts the encoder's vectors in place of each tree's subwords."""
     if network.eval().device.type == "cpu":
         quantize_layers(network.encoder)

@@ -9,7 +9,7 @@ import numpy as np
 from proppr_parse.engine.weights import Weights
 from proppr_parse.opinions.facts import SpanFacts
 from proppr_parse.opinions.opinion import POLARITIES, Opinion
-from proppr_parse.opinions.passes import Judged, Passes
+from proppr_parse.opinions.passes import Judged, OpinionPasses
 
 
 def confidences(judged: Judged) -> np.ndarray:
@@ -35,7 +35,11 @@ def chosen_pairs(facts: SpanFacts, judged: Judged, threshold: float) -> list[int
 
 
 def find_opinions(
-    texts: Sequence[str], facts: SpanFacts, passes: Passes, weights: Mapping[str, Weights], threshold: float
+    texts: Sequence[str],
+    facts: SpanFacts,
+    passes: OpinionPasses,
+    weights: Mapping[str, Weights],
+    threshold: float,
 ) -> list[list[Opinion]]:
     """Those of each post, in the order of its text."""
     judged = passes.judge(facts, weights)

@@ -22,9 +22,9 @@ from proppr_parse.opinions.labelled import Labelled, labelled_posts
 from proppr_parse.opinions.model import OpinionModel, model_from_bytes
 from proppr_parse.opinions.model_file import read_model_file, signature_of
 from proppr_parse.opinions.opinion import Opinion
-from proppr_parse.opinions.passes import EDGE_FUNCTION, Passes, lexicon_facts
+from proppr_parse.opinions.passes import EDGE_FUNCTION, OpinionPasses, lexicon_facts
 from proppr_parse.opinions.proposals import Proposals
-from proppr_parse.opinions.scoring import Mistakes, Scores, mistakes, score
+from proppr_parse.opinions.scoring import Mistakes, OpinionScores, mistakes, score
 from proppr_parse.opinions.trees import parse_posts
 from proppr_parse.parser import model as parser_model
 from proppr_parse.parser.loading import parser_of
@@ -59,7 +59,7 @@ class Extractor:
             query: Weights.of(weights, EDGE_FUNCTION, lexicons.symbols)
             for query, weights in model.weights.items()
         }
-        self.passes = Passes(program_from_sources(model.sources), lexicons)
+        self.passes = OpinionPasses(program_from_sources(model.sources), lexicons)
         defined = {query.name for query in p.LEARNED if query in self.passes.program.definitions}
         if not {p.VERDICT.name, p.POLARITY.name} <= self.weights.keys() <= defined:
             raise ModelError("the model is damaged: its weights do not fit its rules")
@@ -114,7 +114,7 @@ class Extractor:
                 found = [[each for each in opinions if each.aspect_group] for opinions in found]
             yield from _with_polarities(self.sentiment, texts, found) if self.sentiment else found
 
-    def evaluate(self, gold: Labelled, split: str = "test") -> Scores:
+    def evaluate(self, gold: Labelled, split: str = "test") -> OpinionScores:
         """`gold` is a file, the name of a data set, or posts as dicts."""
         posts = labelled_posts(gold, split)
         return score(posts, self.extract(post.text for post in posts))

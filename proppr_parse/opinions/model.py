@@ -13,7 +13,7 @@ from proppr_parse.logic.values import LARGEST_WEIGHT, FeatureName
 from proppr_parse.opinions.model_file import pack_model, unpack_model
 from proppr_parse.opinions.taggers import recurrent
 from proppr_parse.opinions.taggers.crf import Crf
-from proppr_parse.opinions.taggers.outputs import Network
+from proppr_parse.opinions.taggers.outputs import SpanNetwork
 from proppr_parse.support.archives import blaming
 from proppr_parse.support.extras import require_extra
 from proppr_parse.support.files import FilePath
@@ -33,7 +33,7 @@ class OpinionModel:
     weights: dict[str, dict[FeatureName, float]]
     threshold: float
     crf: Crf
-    network: Network | None
+    network: SpanNetwork | None
     parser: str | bytes
     about: dict[str, Any] = field(default_factory=dict)
 
@@ -87,7 +87,7 @@ def _model_of(header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Opini
     )
 
 
-def _network(description: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Network:
+def _network(description: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> SpanNetwork:
     own = {name.removeprefix(_NETWORK): array for name, array in arrays.items() if name.startswith(_NETWORK)}
     if not all(np.isfinite(array).all() for array in own.values()):
         raise ValueError("a weight of the network")

@@ -40,7 +40,7 @@ def lexicon_facts(lexicons: Mapping[str, Sequence[Sequence[str]]], symbols: Sequ
     return facts
 
 
-class Passes:
+class OpinionPasses:
     def __init__(self, program: Program, lexicons: Facts) -> None:
         self.program = program
         checked = p.check_rules(program, lexicons.relations)

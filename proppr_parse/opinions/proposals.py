@@ -11,7 +11,7 @@ from proppr_parse.opinions.aspects import AspectList
 from proppr_parse.opinions.taggers import characters as c
 from proppr_parse.opinions.taggers import outputs as o
 from proppr_parse.opinions.taggers.crf import Crf
-from proppr_parse.opinions.taggers.lattice import Lattice
+from proppr_parse.opinions.taggers.lattice import SpanLattice
 
 REACH = 60  # the most characters between an aspect and its opinion, or its product
 
@@ -31,9 +31,9 @@ class Proposals:
         self.aspects = aspects
         self.outputs = network.read(text) if network else None
         bonus = _listed_bonus(text, aspects) if aspects else 0.0
-        self.lattices = {"crf": Lattice(text, crf.scores(text) + bonus, crf.transitions)}
+        self.lattices = {"crf": SpanLattice(text, crf.scores(text) + bonus, crf.transitions)}
         if self.outputs is not None:
-            self.lattices["network"] = Lattice(text, self.outputs[:, o.TAGS] + bonus)
+            self.lattices["network"] = SpanLattice(text, self.outputs[:, o.TAGS] + bonus)
         # A part is what one writer wrote: a post up to its first repost, or one repost in it.
         reposts = [
             first + found.start()

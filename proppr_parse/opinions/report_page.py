@@ -14,7 +14,7 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from proppr_parse.opinions.model_file import find_models, read_model_file, signature_of, unpack_model
-from proppr_parse.opinions.summary import AspectCounts, Example, Summary, summarize
+from proppr_parse.opinions.summary import AspectCounts, QuotedOpinion, Summary, summarize
 from proppr_parse.opinions.times import period_of, periods
 from proppr_parse.support.archives import blaming
 from proppr_parse.support.checks import require, require_choice
@@ -127,7 +127,7 @@ def _trend(
     return counts if len(counts) > 1 else {}
 
 
-def _marked(example: Example) -> list[tuple[str, str]]:
+def _marked(example: QuotedOpinion) -> list[tuple[str, str]]:
     """The text around the spans, in pieces that each have a role or none."""
     text, opinion = example.text, example.opinion
     spans = {

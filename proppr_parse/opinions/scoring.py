@@ -8,7 +8,7 @@ from typing import NamedTuple
 from proppr_parse.opinions.opinion import LabelledPost, Opinion, Span, occurrences, overlap
 
 
-class Scores(NamedTuple):
+class OpinionScores(NamedTuple):
     """From 0 to 100. The overlap scores take any spans that share a character with the right ones."""
 
     precision: float
@@ -30,7 +30,7 @@ class Mistakes(NamedTuple):
     wrong: list[Opinion]
 
 
-def score(posts: Sequence[LabelledPost], found: Sequence[Sequence[Opinion]]) -> Scores:
+def score(posts: Sequence[LabelledPost], found: Sequence[Sequence[Opinion]]) -> OpinionScores:
     gold_count = found_count = exact = near = 0
     for post, opinions in zip(posts, found, strict=True):
         gold, ours = _by_key(post, post.opinions), _by_key(post, opinions)
@@ -38,7 +38,7 @@ def score(posts: Sequence[LabelledPost], found: Sequence[Sequence[Opinion]]) -> 
         gold_count, found_count, exact = gold_count + len(gold), found_count + len(ours), exact + matched
         near += matched + _near_matches(mistakes(post, opinions))
     rates = (*_rates(exact, found_count, gold_count), *_rates(near, found_count, gold_count))
-    return Scores(*rates, len(posts), gold_count, found_count)
+    return OpinionScores(*rates, len(posts), gold_count, found_count)
 
 
 def mistakes(post: LabelledPost, found: Sequence[Opinion]) -> Mistakes:

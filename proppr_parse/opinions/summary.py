@@ -25,7 +25,7 @@ _ID_FIELDS = ("id", "ID", "mid", "微博id", "sent_id")
 _TABLE_COLUMNS = {"text", "aspect", "opinion", "polarity"}
 
 
-class Example(NamedTuple):
+class QuotedOpinion(NamedTuple):
     opinion: Opinion
     text: str
     id: str
@@ -40,14 +40,14 @@ class AspectCounts:
     words: Counter[tuple[str, str]] = field(default_factory=Counter)
     products: Counter[str] = field(default_factory=Counter)
     hours: Counter[tuple[datetime, str]] = field(default_factory=Counter)
-    examples: dict[str, list[Example]] = field(default_factory=dict)
+    examples: dict[str, list[QuotedOpinion]] = field(default_factory=dict)
     group: str | None = None
 
     @property
     def name(self) -> str:
         return self.group or self.spellings.most_common(1)[0][0]
 
-    def add(self, example: Example, hour: datetime | None) -> None:
+    def add(self, example: QuotedOpinion, hour: datetime | None) -> None:
         opinion = example.opinion
         self.group = self.group or opinion.aspect_group
         self.spellings[opinion.aspect] += 1
@@ -106,7 +106,7 @@ def summarize(path: FilePath, time_field: str | None, with_quoted: bool, encodin
                 )
             summary.undated += hour is None
             summary.aspects[normalize(opinion.aspect_group or opinion.aspect)].add(
-                Example(opinion, post[-1], name), hour
+                QuotedOpinion(opinion, post[-1], name), hour
             )
     return summary
 

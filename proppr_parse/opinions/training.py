@@ -33,9 +33,9 @@ from proppr_parse.opinions.labelled import (
 from proppr_parse.opinions.model import OpinionModel, model_from_bytes
 from proppr_parse.opinions.model_file import SHIPPED, read_model_file
 from proppr_parse.opinions.opinion import LabelledPost, Opinion, overlap
-from proppr_parse.opinions.passes import EDGE_FUNCTION, Passes, lexicon_facts
+from proppr_parse.opinions.passes import EDGE_FUNCTION, OpinionPasses, lexicon_facts
 from proppr_parse.opinions.scoring import at_least, best_threshold, score
-from proppr_parse.opinions.taggers.outputs import Network
+from proppr_parse.opinions.taggers.outputs import SpanNetwork
 from proppr_parse.opinions.training_data import TaggedPosts, TrainingData, prepare, with_spans
 from proppr_parse.parser.lexicons import read_lexicons
 from proppr_parse.parser.loading import parser_of
@@ -63,7 +63,7 @@ def load_data(
     dev: Sequence[Labelled] = (),
     *,
     parser: FilePath | Parser | None = None,
-    network: Network | None = None,
+    network: SpanNetwork | None = None,
     encoder: str | None = None,
     encoder_epochs: int = ENCODER_EPOCHS,
     seed: int = 1,
@@ -110,7 +110,7 @@ def train_rules(
         for (name, _), table in read.tables.items()
     }
     passes, learning = (
-        Passes(program, lexicon_facts(lexicons)),
+        OpinionPasses(program, lexicon_facts(lexicons)),
         replace(_LEARNING, epochs=epochs, seed=seed),
     )
     graphs = {query: GraphStore(passes.prover.symbols) for query in p.LEARNED if query in program.definitions}
@@ -173,7 +173,7 @@ def _names_a_product(post: LabelledPost) -> bool:
 
 
 def _examples(
-    passes: Passes, facts: SpanFacts, posts: list[LabelledPost], with_products: set[str | None]
+    passes: OpinionPasses, facts: SpanFacts, posts: list[LabelledPost], with_products: set[str | None]
 ) -> Iterator[tuple[Signature, layout.Queries]]:
     """A pair that only overlaps a labelled one is wrong, but still shows its polarity.
 
@@ -204,7 +204,12 @@ def _examples(
 
 
 def _learn(
-    query: Signature, graphs: GraphStore, start: Weights, passes: Passes, learning: Learning, watcher: Watcher
+    query: Signature,
+    graphs: GraphStore,
+    start: Weights,
+    passes: OpinionPasses,
+    learning: Learning,
+    watcher: Watcher,
 ) -> dict[FeatureName, float]:
     learner = Learner(graphs, start, passes.prover.walk.alpha, learning, fixed=[SEQUENCE_SOURCE, BUILTIN])
     for epoch in range(1, learning.epochs + 1):
@@ -214,14 +219,14 @@ def _learn(
 
 
 def _found(
-    batch: TaggedPosts, passes: Passes, weights: dict[str, Weights], threshold: float
+    batch: TaggedPosts, passes: OpinionPasses, weights: dict[str, Weights], threshold: float
 ) -> list[list[Opinion]]:
     facts = passes.facts(batch.proposals, batch.trees)
     return find_opinions([post.text for post in batch.posts], facts, passes, weights, threshold)
 
 
 def _score_dev(
-    data: TrainingData, passes: Passes, learned: dict[str, dict[FeatureName, float]], watcher: Watcher
+    data: TrainingData, passes: OpinionPasses, learned: dict[str, dict[FeatureName, float]], watcher: Watcher
 ) -> tuple[float, dict[str, dict[str, float]]]:
     watcher(Progress("choosing the threshold", 0, 1))
     weights = {

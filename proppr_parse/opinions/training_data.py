@@ -13,7 +13,7 @@ from proppr_parse.opinions.labelled import STARTER, is_held_out
 from proppr_parse.opinions.opinion import LabelledPost, located
 from proppr_parse.opinions.proposals import Proposals
 from proppr_parse.opinions.taggers.crf import Crf
-from proppr_parse.opinions.taggers.outputs import Network
+from proppr_parse.opinions.taggers.outputs import SpanNetwork
 from proppr_parse.opinions.trees import cached_trees
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.training import Progress, Watcher
@@ -43,7 +43,7 @@ class TrainingData:
     lessons: list[TaggedPosts]
     dev: dict[str, list[TaggedPosts]]
     crf: Crf
-    network: Network | None
+    network: SpanNetwork | None
     parser: Parser
     about: dict[str, Any]
 
@@ -73,9 +73,9 @@ def prepare(
     train: Sequence[LabelledPost],
     dev: dict[str, list[LabelledPost]],
     parser: Parser,
-    network: Network | None,
+    network: SpanNetwork | None,
     *,
-    held_out_network: Network | None = None,
+    held_out_network: SpanNetwork | None = None,
     seed: int = 1,
     watcher: Watcher = lambda progress: None,
 ) -> TrainingData:
@@ -85,7 +85,7 @@ def prepare(
     def is_new(post: LabelledPost) -> bool:
         return is_held_out(post) or not (held_out_network or post.source in learned_from)
 
-    def tagged(posts: Sequence[LabelledPost], crf: Crf, reader: Network | None) -> list[TaggedPosts]:
+    def tagged(posts: Sequence[LabelledPost], crf: Crf, reader: SpanNetwork | None) -> list[TaggedPosts]:
         batches = []
         for first in range(0, len(posts), _POSTS_AT_ONCE):
             some = list(posts[first : first + _POSTS_AT_ONCE])

@@ -16,7 +16,7 @@ from proppr_parse.logic.values import BUILTIN, FIRST_ITEM, RESTART, TRUE_LOOP
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.model import edge_function
 from proppr_parse.parser.passes import Batch, Passes, note_problems
-from proppr_parse.parser.scorer import Reading, Scorer
+from proppr_parse.parser.scorer import Scorer, ScorerReading
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.text.kinds import KINDS
 from proppr_parse.trees.arcs import Arcs
@@ -28,11 +28,11 @@ _KEPT_OF_PRUNE = 0.1  # a smaller weight than `prune` may still grow
 
 
 @dataclass
-class Example:
+class TrainingTree:
     tree: Sentence
     guessed_tags: Sequence[str] = ()
     draft: Arcs | None = None
-    reading: Reading | None = None
+    reading: ScorerReading | None = None
 
 
 class Grounder:
@@ -56,16 +56,18 @@ class Grounder:
             self.start, settings.walk.alpha, settings.learning, self._fixed, *limits, self.jobs
         )
 
-    def begin(self, examples: list[Example], kinds: Collection[str] = KINDS, learning: bool = True) -> Batch:
+    def begin(
+        self, examples: list[TrainingTree], kinds: Collection[str] = KINDS, learning: bool = True
+    ) -> Batch:
         """The examples as the first pass meets them."""
         batch = self.passes.begin([example.tree for example in examples], learning=learning, kinds=kinds)
         guesses = (tag for example in examples for tag in example.guessed_tags)
         readings = [example.reading for example in examples if example.reading]
-        reading = Reading.join(readings) if self.passes.wanted.intersection(p.ENCODER) else None
+        reading = ScorerReading.join(readings) if self.passes.wanted.intersection(p.ENCODER) else None
         self.passes.add_evidence(batch, guesses, reading, self.scorer_labels)
         return batch
 
-    def batch(self, query: Signature, examples: list[Example]) -> Batch:
+    def batch(self, query: Signature, examples: list[TrainingTree]) -> Batch:
         batch = self.begin(examples)
         if query == p.RELATION:
             self.passes.show_tree(batch, gold_heads(batch), self.labels)
@@ -73,7 +75,7 @@ class Grounder:
             self.passes.show_draft(batch, Arcs.join([example.draft for example in examples if example.draft]))
         return batch
 
-    def add_drafts(self, examples: list[Example], weights: Weights) -> None:
+    def add_drafts(self, examples: list[TrainingTree], weights: Weights) -> None:
         batch = self.begin(examples)
         arcs = self.passes.arcs(p.DRAFT, batch, weights, self.jobs)
         for example, draft in zip(examples, arcs.split(batch.facts.lengths), strict=True):
@@ -131,8 +133,8 @@ def read_trees(
     trees: list[Sentence],
     passes: Passes,
     report: Callable[[int, int], None] = lambda *_: None,
-) -> list[Reading]:
-    readings: list[Reading] = []
+) -> list[ScorerReading]:
+    readings: list[ScorerReading] = []
     for batch in in_batches(trees, scorer.batch_size):
         passes.check_lengths(batch)
         lengths = np.array([len(tree.tokens) for tree in batch])
@@ -142,8 +144,8 @@ def read_trees(
 
 
 def add_readings(
-    examples: list[Example],
-    readings: Sequence[Reading | None],
+    examples: list[TrainingTree],
+    readings: Sequence[ScorerReading | None],
     with_tags: bool,
     kinds: Collection[str] = KINDS,
 ) -> None:

@@ -19,7 +19,7 @@ from proppr_parse.parser import predicates as p
 from proppr_parse.parser import registry, tree_facts
 from proppr_parse.parser.checking import built_ins_used, check_rules, queries_of
 from proppr_parse.parser.registered_facts import table_of, without_trees
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.parser.scorer_facts import add_reading
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.settings import Settings
@@ -99,7 +99,7 @@ class Passes:
         return Batch(sentences, facts)
 
     def add_evidence(
-        self, batch: Batch, guesses: Iterable[str], reading: Reading | None, labels: Sequence[str]
+        self, batch: Batch, guesses: Iterable[str], reading: ScorerReading | None, labels: Sequence[str]
     ) -> None:
         """All that comes before the first pass. `guesses` are read only if the rules want them."""
         if batch.facts.wants_guesses:

@@ -30,7 +30,7 @@ from proppr_parse.parser.labelling import WrittenLabels, choose_labels, learned_
 from proppr_parse.parser.model import Model, model_from_bytes
 from proppr_parse.parser.passes import Batch, Passes, parsed_words
 from proppr_parse.parser.reposts import JOINING_LABEL, chain_parts, join_parts
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.support.errors import InputError, ModelError
 from proppr_parse.support.files import FilePath
 from proppr_parse.support.tally import Tally
@@ -278,7 +278,7 @@ class Parser:
     def _words(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         return parsed_words(sentences, self.analyzer.parsed_kinds)
 
-    def _read(self, words: list[Sentence]) -> Reading | None:
+    def _read(self, words: list[Sentence]) -> ScorerReading | None:
         if not self.scorer:
             return None
         reading = self.scorer.read(words, self.model.settings.tags)

@@ -26,7 +26,7 @@ _KINDS = {
 Report = Callable[[str, int, int], None]
 
 
-class Reading(NamedTuple):
+class ScorerReading(NamedTuple):
     """A scorer's view of some sentences. One that gives no labels or no tags leaves those empty."""
 
     arcs: Arcs
@@ -34,21 +34,23 @@ class Reading(NamedTuple):
     tags: list[str]
 
     @classmethod
-    def of_arcs(cls, arcs: Arcs) -> Reading:
+    def of_arcs(cls, arcs: Arcs) -> ScorerReading:
         return cls(arcs, np.zeros((len(arcs.heads), 0), np.float32), [])
 
     @classmethod
-    def join(cls, parts: Sequence[Reading]) -> Reading:
+    def join(cls, parts: Sequence[ScorerReading]) -> ScorerReading:
         if not parts:
             return cls.of_arcs(Arcs.none(0))
         arcs, labels, tags = zip(*parts, strict=True)
         return cls(Arcs.join(arcs), np.concatenate(labels), [tag for own in tags for tag in own])
 
-    def split(self, lengths: np.ndarray) -> Iterator[Reading]:
+    def split(self, lengths: np.ndarray) -> Iterator[ScorerReading]:
         """The reading of each sentence."""
         word = row = 0
         for length, arcs in zip(lengths.tolist(), self.arcs.split(lengths), strict=True):
-            yield Reading(arcs, self.labels[row : row + len(arcs.heads)], self.tags[word : word + length])
+            yield ScorerReading(
+                arcs, self.labels[row : row + len(arcs.heads)], self.tags[word : word + length]
+            )
             word, row = word + length, row + len(arcs.heads)
 
 
@@ -57,7 +59,7 @@ class Scorer(Protocol):
 
     batch_size: int
 
-    def read(self, sentences: Sequence[Sentence], tagset: str) -> Reading: ...
+    def read(self, sentences: Sequence[Sentence], tagset: str) -> ScorerReading: ...
 
 
 class Corpus(NamedTuple):
@@ -96,7 +98,7 @@ class Trained(NamedTuple):
     """
 
     weights: ScorerWeights
-    readings: Sequence[Reading | None]
+    readings: Sequence[ScorerReading | None]
 
 
 def read_scorer(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> ScorerWeights:

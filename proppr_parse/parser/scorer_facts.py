@@ -9,7 +9,7 @@ import numpy as np
 from proppr_parse.engine.sequences import item_values
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import ZERO
-from proppr_parse.parser.scorer import Reading
+from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.parser.sentence_facts import SentenceFacts
 from proppr_parse.parser.tree_facts import grades
 from proppr_parse.trees.arcs import Arcs
@@ -19,7 +19,7 @@ _LEAST_LABEL_PROBABILITY = 1e-3
 _LABEL, _LABEL_LOG = Signature("neurallabel", 3), Signature("neurallabellog", 3)
 
 
-def add_reading(facts: SentenceFacts, reading: Reading, labels: Sequence[str]) -> None:
+def add_reading(facts: SentenceFacts, reading: ScorerReading, labels: Sequence[str]) -> None:
     add_neural_facts(facts, reading.arcs)
     if _LABEL in facts.wanted or _LABEL_LOG in facts.wanted:
         rows, columns = np.nonzero(reading.labels >= _LEAST_LABEL_PROBABILITY)

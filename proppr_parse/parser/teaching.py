@@ -14,7 +14,14 @@ from proppr_parse.engine.online import OnlineLearner
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import FIRST_INTEGER, FIRST_UNSEEN, Symbols
 from proppr_parse.parser import predicates as p
-from proppr_parse.parser.examples import Example, Grounder, add_readings, gold_heads, gold_label, read_trees
+from proppr_parse.parser.examples import (
+    Grounder,
+    TrainingTree,
+    add_readings,
+    gold_heads,
+    gold_label,
+    read_trees,
+)
 from proppr_parse.parser.passes import Batch, parsed_words
 from proppr_parse.parser.scorer import Report, Scorer
 from proppr_parse.parser.settings import FROM_SCRATCH
@@ -108,8 +115,8 @@ class Teaching:
             return self._analyzer, []
         return self._text.finish(gold, self._wants_guesses and not self._scorer_tags)
 
-    def _examples(self, trees: list[Sentence], guesses: list[list[str]]) -> list[Example]:
-        examples, kinds = list(map(Example, trees)), self._kinds
+    def _examples(self, trees: list[Sentence], guesses: list[list[str]]) -> list[TrainingTree]:
+        examples, kinds = list(map(TrainingTree, trees)), self._kinds
         if self._wants_guesses:
             for example, tags in zip(examples, guesses or self._analyzer.guess_tags(trees), strict=True):
                 pairs = zip(example.tree.tokens, tags, strict=True)
@@ -119,7 +126,7 @@ class Teaching:
             add_readings(examples, readings, self._scorer_tags, kinds)
         return examples
 
-    def _teach_passes(self, examples: list[Example]) -> None:
+    def _teach_passes(self, examples: list[TrainingTree]) -> None:
         """`edge` sees the draft that was made before `draft` learned from these trees, as of new text."""
         grounder, passes = self._grounder, self._grounder.passes
         batch = grounder.begin(examples, self._kinds, learning=len(passes.prover.symbols) < _MOST_SYMBOLS)

@@ -16,14 +16,14 @@ from proppr_parse.engine.weights import Weights
 from proppr_parse.logic.syntax import Program, Signature
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import check_encoder, check_rules, find_rules, load_rules
-from proppr_parse.parser.examples import Example, Grounder, add_readings, read_trees
+from proppr_parse.parser.examples import Grounder, TrainingTree, add_readings, read_trees
 from proppr_parse.parser.examples import gold_label as gold_label
 from proppr_parse.parser.hard_rules import WRITTEN_LABELS, writes_labels
 from proppr_parse.parser.lexicons import lexicon_files, read_lexicons
 from proppr_parse.parser.model import Model, load_model
 from proppr_parse.parser.passes import Batch, Passes, parsed_words
 from proppr_parse.parser.reposts import part_trees
-from proppr_parse.parser.scorer import Corpus, Reading, Scorer, ScorerWeights, train_scorer
+from proppr_parse.parser.scorer import Corpus, Scorer, ScorerReading, ScorerWeights, train_scorer
 from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.shrinking import shrunk
 from proppr_parse.parser.silver_trees import SilverFiles
@@ -232,16 +232,16 @@ class _Trainer:
             if query == p.DRAFT:
                 grounder.add_drafts(dev, own)
 
-    def _examples_of(self, trees: list[Sentence]) -> list[Example]:
+    def _examples_of(self, trees: list[Sentence]) -> list[TrainingTree]:
         trees = list(map(_copied, trees))
         self.analyzer.tag(trees)
         if "repost" in self.analyzer.parsed_kinds:
             trees = [part for tree in trees for part in part_trees(tree)]
-        return list(map(Example, trees))
+        return list(map(TrainingTree, trees))
 
     def _readings(
         self, borrowed: Scorer | None, silver_trees: Callable[[], Iterator[Sentence]]
-    ) -> Sequence[Reading | None]:
+    ) -> Sequence[ScorerReading | None]:
         """Of each training tree and each dev tree. Without a borrowed scorer, one is trained."""
         train, dev = ([example.tree for example in part] for part in (self.train, self.dev))
         if borrowed:
@@ -255,7 +255,7 @@ class _Trainer:
     def _report(self, task: str, done: int, total: int) -> None:
         self.watcher(Progress(task, done, total))
 
-    def _best_fit(self, query: Signature, train: list[Example], dev: list[Example]) -> _Fit:
+    def _best_fit(self, query: Signature, train: list[TrainingTree], dev: list[TrainingTree]) -> _Fit:
         """Keep the best epoch. Without dev trees, find it on a tenth of `train` and then learn from all."""
         epochs = self.settings.learning.epochs
         if dev or len(train) < HELD_OUT_EVERY:
@@ -266,7 +266,7 @@ class _Trainer:
             score=trial.score
         )
 
-    def _add_held_out_drafts(self, train: list[Example], dev: list[Example], fit: _Fit) -> None:
+    def _add_held_out_drafts(self, train: list[TrainingTree], dev: list[TrainingTree], fit: _Fit) -> None:
         """Each training tree's draft comes from weights that never saw it, and so errs as new text's will."""
         folds = min(self.settings.folds, len(train))
         for fold in range(folds):
@@ -290,8 +290,8 @@ class _Trainer:
     def _fit(
         self,
         query: Signature,
-        train: list[Example],
-        dev: list[Example],
+        train: list[TrainingTree],
+        dev: list[TrainingTree],
         epochs: int,
         task: str,
         report: bool = False,
@@ -317,7 +317,7 @@ class _Trainer:
         return best
 
 
-def _deal_guesses(examples: list[Example], guesses: list[list[str]]) -> None:
+def _deal_guesses(examples: list[TrainingTree], guesses: list[list[str]]) -> None:
     """The guesses may be for whole posts, of which the examples are the parts."""
     tags = chain.from_iterable(guesses)
     for example in examples:

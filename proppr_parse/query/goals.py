@@ -46,7 +46,7 @@ class _Goal:
 
 
 @dataclass(frozen=True, eq=False)
-class Lookup(_Goal):
+class FactLookup(_Goal):
     """A built-in predicate or a lexicon. A fact's weight, if it is asked for, is the last argument."""
 
     signature: Signature
@@ -54,7 +54,7 @@ class Lookup(_Goal):
 
 
 @dataclass(frozen=True, eq=False)
-class Call(_Goal):
+class RuleCall(_Goal):
     """A predicate that clauses define."""
 
     def mode(self, known: frozenset[Variable]) -> Mode:
@@ -69,7 +69,7 @@ class Negation(_Goal):
     goals: tuple[Goal, ...]
 
 
-Goal = Lookup | Call | Negation
+Goal = FactLookup | RuleCall | Negation
 
 
 class Body(NamedTuple):
@@ -81,9 +81,9 @@ class Body(NamedTuple):
     tokens: frozenset[Variable]
 
 
-def built_in(written: Atom, name: str, *args: Term) -> Lookup:
+def built_in(written: Atom, name: str, *args: Term) -> FactLookup:
     signature = Signature(name, len(args))
-    return Lookup(written, args, signature, OF_SEARCH.get(signature) or TESTS[signature])
+    return FactLookup(written, args, signature, OF_SEARCH.get(signature) or TESTS[signature])
 
 
 class Bodies(dict[Mode, list[Body]]):
@@ -141,7 +141,7 @@ class Bodies(dict[Mode, list[Body]]):
                 args[position] = self.fresh()
                 yield built_in(atom, "hasword", args[position], normalize(word))
         if relation is None:
-            yield Call(atom, tuple(args))
+            yield RuleCall(atom, tuple(args))
         elif signature == _HASWORD and isinstance(args[1], str):
             yield built_in(atom, "hasword", args[0], normalize(args[1]))
         elif signature == TOKEN:
@@ -153,4 +153,4 @@ class Bodies(dict[Mode, list[Body]]):
             yield built_in(atom, "head", dependent, head)
             yield built_in(atom, "baselabel" if is_base else "label", dependent, label)
         else:
-            yield Lookup(atom, tuple(args), signature, relation)
+            yield FactLookup(atom, tuple(args), signature, relation)

@@ -14,7 +14,7 @@ from proppr_parse.logic.syntax import Clause, Program, Signature, Variable, vari
 from proppr_parse.parser.checking import load_rules
 from proppr_parse.parser.lexicons import digest_of, lexicon_files, read_lexicons
 from proppr_parse.query import spelling
-from proppr_parse.query.goals import Bodies, Given, Lookup, Mode
+from proppr_parse.query.goals import Bodies, FactLookup, Given, Mode
 from proppr_parse.query.kinds import Kind
 from proppr_parse.query.planner import Planner
 from proppr_parse.query.predicates import MATCHES, OF_SEARCH, PHRASE, TOKEN
@@ -115,7 +115,7 @@ def _refuse_mixed_kinds(program: Program, bodies: Bodies) -> None:
                         )
 
 
-def _pattern(goal: Lookup) -> str:
+def _pattern(goal: FactLookup) -> str:
     pattern = goal.args[1]
     if isinstance(pattern, Variable):
         raise goal.written.place.fault("the pattern of matches must be written out, in quotes")

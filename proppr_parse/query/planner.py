@@ -15,7 +15,7 @@ from proppr_parse.logic import relations as rel
 from proppr_parse.logic.syntax import Atom, Clause, Either, Program, Term, Variable
 from proppr_parse.logic.values import number_in
 from proppr_parse.parser.predicates import Field
-from proppr_parse.query.goals import Bodies, Body, Call, Given, Goal, Lookup, Mode, Negation, built_in
+from proppr_parse.query.goals import Bodies, Body, FactLookup, Given, Goal, Mode, Negation, RuleCall, built_in
 from proppr_parse.query.predicates import MATCHES, TreeField
 from proppr_parse.support.errors import InputError
 
@@ -59,7 +59,7 @@ class Planner:
         self._bodies = bodies
         self._estimates: dict[Mode, Estimate] = {}
         self._modes: list[Mode] = []
-        self.lookups: list[Lookup] = []
+        self.lookups: list[FactLookup] = []
 
     def program(self, query: Mode) -> Program:
         """The query keeps its name. Raises an `InputError` for a goal that no order gives its values."""
@@ -83,7 +83,7 @@ class Planner:
         goal, place = step.goal, step.goal.written.place
         if step.estimate.fault:
             raise step.estimate.fault
-        if isinstance(goal, Call):
+        if isinstance(goal, RuleCall):
             variables = tuple(term for term in goal.args if isinstance(term, Variable))
             return Atom(self._name(goal.mode(step.known)), variables, place)
         if isinstance(goal, Negation):
@@ -126,7 +126,7 @@ class Planner:
 
     def _estimate(self, goal: Goal, known: frozenset[Variable]) -> Estimate:
         unknown = [term for term in goal.args if isinstance(term, Variable) and term not in known]
-        if isinstance(goal, Call):
+        if isinstance(goal, RuleCall):
             estimate = self._of_mode(goal.mode(known))
             return estimate if unknown else estimate._replace(matches=min(estimate.matches, 0.8))
         if isinstance(goal, Negation):

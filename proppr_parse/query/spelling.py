@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from proppr_parse.logic.syntax import Variable
-from proppr_parse.query.goals import Lookup
+from proppr_parse.query.goals import FactLookup
 from proppr_parse.query.predicates import base_label
 from proppr_parse.query.program import READY_RULES
 from proppr_parse.support.files import display_name
@@ -36,7 +36,7 @@ class WrittenValue(NamedTuple):
     is_variable: bool = False
 
 
-def written_values(lookups: Iterable[Lookup]) -> tuple[WrittenValue, ...]:
+def written_values(lookups: Iterable[FactLookup]) -> tuple[WrittenValue, ...]:
     """Refuses a universal tag without its quotes, and warns at once of what is nearly a universal name."""
     values: dict[WrittenValue, None] = {}
     for goal in lookups:

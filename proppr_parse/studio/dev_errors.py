@@ -18,7 +18,7 @@ VIEWS = ("wrong", "broken", "fixed")
 Item = TypeVar("Item")
 
 
-class _Arc(NamedTuple):
+class _DevArc(NamedTuple):
     sentence: int
     gold: Token
     token: int
@@ -57,7 +57,7 @@ def error_page(
         earlier = [Sentence([Token("", head=head, deprel="") for head in heads]) for heads in run.earlier]
     arcs = list(_arcs(run, earlier, with_labels))
     in_view = [arc for arc in arcs if arc.is_in(view) and word in arc.gold.form]
-    matching: dict[int, list[_Arc]] = defaultdict(list)
+    matching: dict[int, list[_DevArc]] = defaultdict(list)
     for arc in in_view:
         if tags in ("", arc.tags) and label in ("", arc.label):
             matching[arc.sentence].append(arc)
@@ -78,7 +78,7 @@ def one_page(items: Sequence[Item], page: int) -> tuple[Sequence[Item], dict[str
     return items[page * PAGE_SIZE :][:PAGE_SIZE], {"page": page, "pages": pages}
 
 
-def _entry(run: Run, arcs: list[_Arc], width: int | None) -> dict[str, Any]:
+def _entry(run: Run, arcs: list[_DevArc], width: int | None) -> dict[str, Any]:
     gold, predicted = run.gold[arcs[0].sentence], run.predicted[arcs[0].sentence]
     labels = [token.deprel for token in gold.tokens] if run.has_labels else []
     former = {arc.token: arc.former for arc in arcs if arc.is_right}
@@ -95,7 +95,7 @@ def _entry(run: Run, arcs: list[_Arc], width: int | None) -> dict[str, Any]:
     }
 
 
-def _arcs(run: Run, earlier: list[Sentence] | None, with_labels: bool) -> Iterator[_Arc]:
+def _arcs(run: Run, earlier: list[Sentence] | None, with_labels: bool) -> Iterator[_DevArc]:
     def is_right(found: Token, gold: Token) -> bool:
         return found.head == gold.head and (not with_labels or same_label(found.deprel, gold.deprel))
 
@@ -104,6 +104,6 @@ def _arcs(run: Run, earlier: list[Sentence] | None, with_labels: bool) -> Iterat
         for place, (token, now, was) in enumerate(zip(gold.tokens, predicted.tokens, before, strict=True), 1):
             tags = f"{token.tag} under {gold.tokens[token.head - 1].tag if token.head else 'ROOT'}"
             was_right = is_right(was, token) if earlier else None
-            yield _Arc(
+            yield _DevArc(
                 index, token, place, tags, is_right(now, token), was_right, (was.head or 0, was.deprel)
             )

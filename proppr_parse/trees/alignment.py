@@ -12,7 +12,7 @@ from proppr_parse.trees.sentence import Sentence, Token
 from proppr_parse.trees.surface import surface_tokens
 
 
-class Word(NamedTuple):
+class WordSpan(NamedTuple):
     """A word's span in the whole text. The words of a multiword token all have that token's span."""
 
     start: int
@@ -23,11 +23,11 @@ class Word(NamedTuple):
     sentence: Sentence
 
 
-class Analysis:
+class WordSpans:
     """The words of many sentences, over their text with the gaps taken out."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
-        self.words: list[Word] = []
+        self.words: list[WordSpan] = []
         pieces, end = [], 0
         for sentence in sentences:
             heads = [len(self.words) + head - 1 if head else None for head in sentence.checked_heads()]
@@ -35,7 +35,7 @@ class Analysis:
                 pieces.append(visible_part(written.form))
                 start, end = end, end + len(pieces[-1])
                 self.words += (
-                    Word(start, end, written.is_range, heads[index], sentence.tokens[index], sentence)
+                    WordSpan(start, end, written.is_range, heads[index], sentence.tokens[index], sentence)
                     for index in range(written.first, written.stop)
                 )
         self.text = "".join(pieces)
@@ -57,13 +57,13 @@ def visible_part(form: str) -> str:
     return "".join(c for c in form if not c.isspace() and unicodedata.category(c) not in ("Cc", "Cf"))
 
 
-def align(gold: Analysis, predicted: Analysis) -> dict[int, int]:
+def align(gold: WordSpans, predicted: WordSpans) -> dict[int, int]:
     """For each predicted word that is also a gold word, the index of that gold word."""
     _require_same_text(gold, predicted)
     return {p: g for g, p in _pairs(gold.words, predicted.words)}
 
 
-def _require_same_text(gold: Analysis, predicted: Analysis) -> None:
+def _require_same_text(gold: WordSpans, predicted: WordSpans) -> None:
     if gold.text == predicted.text:
         return
     differences = (i for i, (a, b) in enumerate(zip(gold.text, predicted.text, strict=False)) if a != b)
@@ -76,7 +76,7 @@ def _require_same_text(gold: Analysis, predicted: Analysis) -> None:
     raise InputError(f"the texts differ: this {ours} where {gold_place} {theirs}", *predicted.place(offset))
 
 
-def _pairs(gold: list[Word], predicted: list[Word]) -> Iterator[tuple[int, int]]:
+def _pairs(gold: list[WordSpan], predicted: list[WordSpan]) -> Iterator[tuple[int, int]]:
     g = p = 0
     while g < len(gold) and p < len(predicted):
         left, right = gold[g], predicted[p]
@@ -93,7 +93,9 @@ def _pairs(gold: list[Word], predicted: list[Word]) -> Iterator[tuple[int, int]]
             p += 1
 
 
-def _runs_around_range(gold: list[Word], predicted: list[Word], g: int, p: int) -> tuple[range, range]:
+def _runs_around_range(
+    gold: list[WordSpan], predicted: list[WordSpan], g: int, p: int
+) -> tuple[range, range]:
     """The shortest runs of words that hold the multiword token at hand and every one that overlaps it."""
     sides, firsts = (gold, predicted), [g, p]
     leader = 0 if gold[g].in_range else 1
@@ -114,7 +116,7 @@ def _runs_around_range(gold: list[Word], predicted: list[Word], g: int, p: int) 
 
 
 def _common_forms(
-    gold: list[Word], predicted: list[Word], gold_run: range, predicted_run: range
+    gold: list[WordSpan], predicted: list[WordSpan], gold_run: range, predicted_run: range
 ) -> Iterator[tuple[int, int]]:
     """A longest common subsequence of the two runs' forms, whatever their case."""
     left = [_comparable(gold[index]) for index in gold_run]
@@ -135,5 +137,5 @@ def _common_forms(
             j += 1
 
 
-def _comparable(word: Word) -> str:
+def _comparable(word: WordSpan) -> str:
     return (word.token.form if word.in_range else visible_part(word.token.form)).lower()

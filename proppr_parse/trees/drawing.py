@@ -26,7 +26,7 @@ class _Arc(NamedTuple):
     level: int = 0
 
 
-class _Row(NamedTuple):
+class _DrawnRow(NamedTuple):
     """`centres` has the middle of each word of the row, and `right` its right edge."""
 
     group: Element
@@ -75,7 +75,7 @@ def draw_tree(
     for words in _wrapped(tokens, widths, width):
         ends = list(accumulate((widths[word] for word in words), initial=float(_MARGIN)))
         centres = {word: end + widths[word] / 2 for word, end in zip(words, ends, strict=False)}
-        row = _Row(Element("g"), centres, ends[-1])
+        row = _DrawnRow(Element("g"), centres, ends[-1])
         upper, lower = _stacked(above, words, tokens), _stacked(below, words, tokens)
         top = bottom + _height(upper)
         # Long arcs go first, so that a click where two meet finds the short one.
@@ -147,7 +147,7 @@ def _stacked(arcs: list[_Arc], words: range, tokens: list[Token]) -> list[_Arc]:
     return stacked + [arc._replace(level=max(1, *level_of_gap), label="root") for arc in own if arc.head == 0]
 
 
-def _draw_arc(row: _Row, arc: _Arc, base: float, side: int, bold: bool) -> None:
+def _draw_arc(row: _DrawnRow, arc: _Arc, base: float, side: int, bold: bool) -> None:
     tip, far = row.centres[arc.word], base + side * _RISE * arc.level
     way, anchor = 1 if arc.word > arc.head else -1, "middle"
     descent = f"H{tip - way * 8:.1f}q{way * 8} 0 {way * 8} {-side * 8}V{base + side * 5}"
@@ -176,7 +176,7 @@ def _draw_arc(row: _Row, arc: _Arc, base: float, side: int, bold: bool) -> None:
         svg.add(group, "text", arc.label, class_="label", x=label_x, y=label_y, **style)
 
 
-def _draw_word(row: _Row, token: Token, number: int, top: float, width: float, focused: bool) -> None:
+def _draw_word(row: _DrawnRow, token: Token, number: int, top: float, width: float, focused: bool) -> None:
     centre = row.centres[number]
     group = svg.add(row.group, "g", class_="word", data_token=number, text_anchor="middle")
     box = {"x": centre - width / 2 + 2, "y": top + 2, "width": width - 4, "height": _WORD_ROW - 4, "rx": 5}

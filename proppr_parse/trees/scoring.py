@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from proppr_parse.support.errors import InputError
-from proppr_parse.trees.alignment import Analysis, align
+from proppr_parse.trees.alignment import WordSpans, align
 from proppr_parse.trees.sentence import Sentence, Token
 
 
@@ -36,7 +36,7 @@ def same_label(one: str, other: str) -> bool:
 
 def score(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Scores:
     """Score every word, punctuation too. The two sides may split the text into other words and sentences."""
-    truth, guess = Analysis(gold), Analysis(predicted)
+    truth, guess = WordSpans(gold), WordSpans(predicted)
     if not truth.words:
         raise InputError("there are no gold sentences to score against")
     gold_index = align(truth, guess)

@@ -6,7 +6,7 @@ import torch
 
 import proppr_parse as pp
 from proppr_parse import sentiment
-from proppr_parse.neural.encoder import Encoder
+from proppr_parse.neural.encoder import FrozenEncoder
 from proppr_parse.neural.recurrent import train_distilled
 from proppr_parse.neural.tuning import train_tuned
 from proppr_parse.parser.scorer import Corpus
@@ -28,9 +28,9 @@ def gpu_is_used():
 
 
 def test_the_frozen_encoder_agrees_with_the_processor(encoder, hide_gpu):
-    (on_gpu,) = Encoder(str(encoder)).encode(["我们", "很", "好"])
+    (on_gpu,) = FrozenEncoder(str(encoder)).encode(["我们", "很", "好"])
     hide_gpu()
-    (on_cpu,) = Encoder(str(encoder)).encode(["我们", "很", "好"])
+    (on_cpu,) = FrozenEncoder(str(encoder)).encode(["我们", "很", "好"])
     np.testing.assert_allclose(on_gpu.vectors, on_cpu.vectors, atol=0.01)
     np.testing.assert_allclose(on_gpu.attention, on_cpu.attention, atol=0.01)
 

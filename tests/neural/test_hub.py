@@ -16,7 +16,7 @@ from huggingface_hub import constants
 
 from proppr_parse import InputError
 from proppr_parse.encoders.hub import read_pretrained
-from proppr_parse.neural.encoder import Encoder
+from proppr_parse.neural.encoder import FrozenEncoder
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_a_model_that_the_hub_lacks_is_called_missing(asked):
         read_pretrained("other/bert")
 
 
-@pytest.mark.parametrize("read", [read_pretrained, Encoder])
+@pytest.mark.parametrize("read", [read_pretrained, FrozenEncoder])
 def test_a_hub_that_never_answers_times_out(use_hub, monkeypatch, read):
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:

@@ -10,12 +10,12 @@ from proppr_parse.distilled.features import feature_keys, gaps_before
 from proppr_parse.distilled.scorer import DistilledWeights, rows_of
 from proppr_parse.encoders.batches import batches_within
 from proppr_parse.encoders.quantized import QuantizedLinear
-from proppr_parse.encoders.subwords import Speller
+from proppr_parse.encoders.subwords import SubwordSpeller
 from proppr_parse.explain.explainer import explain
 from proppr_parse.neural.recurrent import RecurrentNetwork, train_distilled
 from proppr_parse.neural.tuning import train_tuned
 from proppr_parse.parser.model import pack_archive, unpack_archive
-from proppr_parse.parser.scorer import Corpus, Reading
+from proppr_parse.parser.scorer import Corpus, ScorerReading
 from proppr_parse.parser.settings import settings_from
 from proppr_parse.support import resources
 from proppr_parse.support.errors import InputError
@@ -144,7 +144,7 @@ def test_the_numpy_network_agrees_with_pytorch(twins, labelled):
 
 def test_the_numpy_network_gives_a_sentence_the_same_numbers_in_any_batch(twins, labelled):
     scorer = twins[2]
-    alone = Reading.join([scorer.read([tree], "upos") for tree in labelled[:30]])
+    alone = ScorerReading.join([scorer.read([tree], "upos") for tree in labelled[:30]])
     np.testing.assert_equal(scorer.read(labelled[:30], "upos"), alone)
 
 
@@ -157,7 +157,7 @@ def test_spaces_count_only_where_most_words_have_none():
 
 
 def test_each_place_of_a_long_sentence_has_one_window(encoder):
-    spelled = Speller((encoder / "tokenizer.json").read_text("utf-8"), 20).spell(
+    spelled = SubwordSpeller((encoder / "tokenizer.json").read_text("utf-8"), 20).spell(
         ["我们", "好"] * 20, ["，", ""] * 20
     )
     assert len(spelled.windows) > 2 and max(window.shape[1] for window in spelled.windows) <= 20

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import proppr_parse as pp
-from proppr_parse.neural.encoder import Encoder
+from proppr_parse.neural.encoder import FrozenEncoder
 from proppr_parse.neural.network import ArcNetwork, padded, windows_of
 from proppr_parse.neural.scorer import FrozenScorer
 from proppr_parse.neural.training import train_scorer
@@ -100,12 +100,12 @@ def test_the_rules_learn_from_arcs_of_networks_that_had_not_seen_the_tree(trees,
 def test_the_scorer_learns_its_trees(trees, quick, make_encoder, projective, positions):
     folder, few = make_encoder(positions=positions), trees[:4]
     trained = scorer_for(few, quick | {"encoder": folder, "encoder_epochs": 20}, projective)
-    arcs = FrozenScorer(trained.stored, Encoder(str(folder))).arcs(few, "xpos")
+    arcs = FrozenScorer(trained.stored, FrozenEncoder(str(folder))).arcs(few, "xpos")
     assert belief_in(few, arcs) > belief_in(few, Arcs.join(trained.arcs)) + 0.1
 
 
 def test_padding_changes_no_score(encoder):
-    encode, network = Encoder(str(encoder)).encode, ArcNetwork(16, 4, tags=0, seed=0).eval()
+    encode, network = FrozenEncoder(str(encoder)).encode, ArcNetwork(16, 4, tags=0, seed=0).eval()
     short, long = (windows_of(encode(words), words, [])[0] for words in ("我很好", "我们今天都很好"))
     torch.testing.assert_close(network(padded([short, long]))[0, :3, :4], network(padded([short]))[0])
 

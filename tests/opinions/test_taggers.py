@@ -9,7 +9,7 @@ from proppr_parse import opinions
 from proppr_parse.distilled.packed import pack
 from proppr_parse.opinions.taggers import characters as c
 from proppr_parse.opinions.taggers import encoder, outputs, recurrent
-from proppr_parse.opinions.taggers.lattice import Lattice
+from proppr_parse.opinions.taggers.lattice import SpanLattice
 
 
 def spellings(length):
@@ -26,7 +26,7 @@ def spellings(length):
 def test_span_probabilities_agree_with_enumeration():
     random, text = np.random.default_rng(0), c.Characters(["好", "", "屏幕很不错", "电池"])
     scores, transitions = random.normal(size=(len(text), c.LABELS)), random.normal(size=(c.LABELS, c.LABELS))
-    lattice, expected = Lattice(text, scores, transitions), {}
+    lattice, expected = SpanLattice(text, scores, transitions), {}
     for first, end in itertools.pairwise(np.unique(text.firsts)):
         ways = list(spellings(end - first))
         odds = np.exp(

@@ -14,7 +14,7 @@ _OPENS, _CLOSES = np.isin(_PLACES, (c.FIRST, c.ALONE)), np.isin(_PLACES, (c.LAST
 _MAY_FOLLOW = (_CLOSES[:, None] & _OPENS) | (~_CLOSES[:, None] & ~_OPENS & (_ROLES[:, None] == _ROLES))
 
 
-class Lattice:
+class SpanLattice:
     """Over the label sequences that spell whole spans. `scores` is characters by labels."""
 
     def __init__(self, text: c.Characters, scores: np.ndarray, transitions: np.ndarray | float = 0.0) -> None:

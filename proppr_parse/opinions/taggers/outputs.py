@@ -23,7 +23,7 @@ LINK_SCALE = LINK_SIZE**-0.5
 TURNS = 0.4 * 0.7 ** np.arange(LINK_SIZE // 2)
 
 
-class Network(Protocol):
+class SpanNetwork(Protocol):
     """`description` is JSON, and with `arrays` is all that a model file keeps of it."""
 
     description: dict[str, Any]

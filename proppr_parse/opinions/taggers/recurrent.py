@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from proppr_parse.distilled.lstm import BiLstm, Product
+from proppr_parse.distilled.lstm import ArrayBiLstm, Product
 from proppr_parse.distilled.packed import PackedArrays, require
 from proppr_parse.distilled.scorer import rows_of
 from proppr_parse.opinions.taggers.characters import Characters
@@ -29,7 +29,7 @@ class Recurrent(PackedArrays):
             require(count > 0, "vocabulary")
             keys = self.array(f"{name}_keys", np.uint32, (count,))
             self._embeddings.append((keys, self.array(name, np.int8, (count + 1, width))))
-        self._lstm = BiLstm(self, sum(EMBEDDINGS.values()), HIDDEN, LAYERS)
+        self._lstm = ArrayBiLstm(self, sum(EMBEDDINGS.values()), HIDDEN, LAYERS)
         self._output = Product([self.matrix("output.weight", (WIDTH, 2 * HIDDEN))])
         self._bias = self.floats("output.bias", (WIDTH,))
 
