@@ -21,7 +21,7 @@ from spacy.tokens import Doc, Span
 import proppr_parse
 from proppr_parse.support.files import FilePath
 from proppr_parse.trees.sentence import Sentence, Token
-from proppr_parse.trees.spacy_doc import annotations
+from proppr_parse.trees.spacy_doc import spacy_columns
 
 _MODEL, _USER_WORDS = "parser.model", "user_words.txt"
 
@@ -129,7 +129,7 @@ def _annotated(doc: Doc, trees: list[tuple[int, Sentence]]) -> Doc:
     rows: dict[int, tuple[str, str, str, int]] = {}
     for _, tree in trees:
         own = indices[len(rows) : len(rows) + len(tree.tokens)]
-        for index, (tag, upos, relation, head) in zip(own, annotations(tree), strict=True):
+        for index, (tag, upos, relation, head) in zip(own, spacy_columns(tree), strict=True):
             rows[index] = tag, upos, relation, own[head]
     columns, last_word, number = [], indices[0], doc.vocab.strings.add
     for index in range(len(doc)):

@@ -23,7 +23,7 @@ def to_spacy(sentence: Sentence, vocab: Vocab | None = None) -> Doc:
     if sentence.text and not sentence.tokens and sentence.model is None:
         cause = f"sentence {sentence.id or sentence.text!r:.40} has no tree; parse it first"
         raise InputError(cause, sentence.file, sentence.line)
-    annotated = annotations(sentence)
+    annotated = spacy_columns(sentence)
     # Each row is a word, its trailing space, tag, UPOS, relation, and the index of its head in our tokens.
     rows: list[tuple[str, bool, str, str, str, int]] = []
     places = []
@@ -48,7 +48,7 @@ def to_spacy(sentence: Sentence, vocab: Vocab | None = None) -> Doc:
     return doc
 
 
-def annotations(sentence: Sentence) -> list[tuple[str, str, str, int]]:
+def spacy_columns(sentence: Sentence) -> list[tuple[str, str, str, int]]:
     """Each token's tag, UPOS and relation as spaCy has them, and its head's index, which is a root's own."""
     from spacy.parts_of_speech import IDS
 
