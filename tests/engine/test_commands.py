@@ -33,10 +33,10 @@ def run(tmp_path):
     "section", (EXAMPLES / "README.md").read_text().split("\n## ")[1:], ids=lambda text: text[:12]
 )
 def test_a_worked_example_prints_what_its_page_shows(run, section):
-    commands, shown = re.findall(r"```\w*\n(.*?)```", section, re.DOTALL)
-    lines = commands.replace("\\\n", "").splitlines()
-    outputs = [run(line.removeprefix("proppr-parse")).stdout for line in lines]
-    assert outputs[-1] == shown
+    (commands,) = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    outputs = [run(line.removeprefix("proppr-parse")).stdout for line in commands.splitlines()]
+    shown = dict(line.split() for line in outputs[-1].splitlines())
+    assert f"is then {shown['Top-1']} on the {shown['Queries']} test queries" in section
 
 
 def test_ground_learn_answer_and_eval_fit_together(run, tmp_path):

@@ -22,13 +22,13 @@ from proppr_parse.trees.sentence import Sentence, Token
 
 PAGE = (Path(__file__).parents[2] / "docs" / "predicates.md").read_text("utf-8")
 EXAMPLES = re.findall(r"\| `(\w+)\(([^`]*X[^`]*)\)` \| (`.*`) \|$", PAGE, re.MULTILINE)
-TOKENS = [Token(*word.split("/")) for word in re.search(r"^我/PN.*", PAGE, re.MULTILINE)[0].split()]
-TYPED = re.search(r"^我很.*", PAGE, re.MULTILINE)[0]
+TOKENS = [Token(*word.split("/")) for word in re.search(r"`(我/PN.*?)`", PAGE)[1].split()]
+TYPED = re.search(r"`(我很.*?)`", PAGE)[1]
 NAMES = ["<root>", *(token.form for token in TOKENS)]
 
 
 def draft_of_page():
-    arcs = re.findall(r"(\S+)→([^\s:]+):?(\S*)", re.search(r"^我→.*", PAGE, re.MULTILINE)[0])
+    arcs = re.findall(r"(\S+)→([^\s:]+):?(\S*)", re.search(r"`(我→.*?)`", PAGE)[1])
     words = np.array([NAMES.index(word) for word, _, _ in arcs])
     heads = np.array([NAMES.index(head) for _, head, _ in arcs], np.int32)
     starts = np.searchsorted(words, np.arange(1, len(NAMES) + 1))
