@@ -10,8 +10,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import srsly
 from spacy import util
 from spacy.attrs import DEP, HEAD, POS, TAG
 from spacy.language import Language
@@ -78,10 +80,10 @@ class ParserPipe:
         ]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return util.to_bytes({name: lambda part=part: part for name, part in self._parts().items()}, ())
+        return srsly.msgpack_dumps(self._parts())
 
     def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> ParserPipe:
-        parts = util.from_bytes(content, {}, ())
+        parts = srsly.msgpack_loads(content)
         return self._restore(parts[_MODEL], parts[_USER_WORDS], "the pipeline's parser")
 
     def to_disk(self, path: FilePath, *, exclude: Iterable[str] = ()) -> None:
@@ -137,4 +139,5 @@ def _annotated(doc: Doc, trees: list[tuple[int, Sentence]]) -> Doc:
         tag, upos, relation, head = rows.get(index, ("_SP", "SPACE", "dep", last_word))
         # spaCy takes a head as its distance, in an unsigned column.
         columns.append((number(tag), IDS[upos], number(relation), (head - index) % 2**64))
-    return doc.from_array([TAG, POS, DEP, HEAD], np.array(columns, np.uint64))
+    array: Any = np.array(columns, np.uint64)  # spaCy's stub asks for signed integers
+    return doc.from_array([TAG, POS, DEP, HEAD], array)
