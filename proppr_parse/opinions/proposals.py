@@ -25,7 +25,7 @@ class Proposals:
     """For a batch of posts. Spans are rows of a start and an end among all the batch's characters."""
 
     def __init__(
-        self, texts: Sequence[str], crf: Crf, network: o.Network | None, aspects: AspectList | None = None
+        self, texts: Sequence[str], crf: Crf, network: o.SpanNetwork | None, aspects: AspectList | None = None
     ) -> None:
         self.text = text = c.Characters(texts)
         self.aspects = aspects
