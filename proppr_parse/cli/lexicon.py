@@ -53,9 +53,9 @@ def lexicon(
 ) -> None:
     """Learn from unlabelled posts: word classes for rules to read, or new words."""
     from proppr_parse.corpus.inputs import read_posts
-    from proppr_parse.corpus.outputs import ROW_FORMATS, output_format, write_rows
+    from proppr_parse.corpus.outputs import ROW_FORMATS, open_output, output_format, write_rows
     from proppr_parse.corpus.sources import find_files
-    from proppr_parse.support.files import atomic_output, check_writable, refuse_to_replace
+    from proppr_parse.support.files import check_writable, refuse_to_replace
 
     if new_words and (model or common):
         raise InputError("--model and --common are for word classes; leave them out with --new-words")
@@ -71,9 +71,9 @@ def lexicon(
         header, columns = _HEADER, _COLUMNS
         entries = _word_classes(posts, model, clusters, least_uses or 3, common)
     if written == "tsv":
-        with atomic_output(output) as stream:
-            stream.write(header)
-            stream.writelines("\t".join(map(str, entry)) + "\n" for entry in entries)
+        lines = [header, *("\t".join(map(str, entry)) + "\n" for entry in entries)]
+        with open_output(output, "text") as stream:
+            stream.write("".join(lines).encode(errors="backslashreplace"))
     else:
         write_rows((dict(zip(columns, entry, strict=True)) for entry in entries), output, written, columns)
     log.info(f"{len(entries):,} words")
