@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -52,6 +53,19 @@ def test_predict_adds_to_each_line_and_loses_nothing(command, tmp_path, model_fi
     assert output.splitlines()[1].startswith(lines[1][:-1].replace('"polarity"', '"input_polarity"', 1))
     assert second["polarity"] == max(second["probabilities"], key=second["probabilities"].get)
     assert "inside a token, which was split: 1" in notices
+
+
+def test_predict_reads_what_train_reads_and_writes_by_extension(command, tmp_path, model_file):
+    (tmp_path / "a.csv").write_text("正文,aspect,polarity\n=屏幕很好，但是电池很差,电池,?\n", "gbk")
+    (tmp_path / "b.txt").write_text("屏幕很好，但是$T$很差\n电池\n1\n", "utf-8")
+    output = tmp_path / "out.csv"
+    assert command("predict", tmp_path / "a.csv", tmp_path / "b.txt", "-m", model_file, "-o", output)[0] == 0
+    first, second = csv.DictReader(output.read_text("utf-8-sig").splitlines())
+    assert (first["正文"], first["input_polarity"]) == ("'=屏幕很好，但是电池很差", "?")
+    assert (second["text"], second["polarity"]) == ("屏幕很好，但是电池很差", "negative")
+    assert float(second["probability_negative"]) > float(second["probability_positive"])
+    (tmp_path / "c.jsonl").write_text('{"text": "屏幕很好"}', "utf-8")
+    assert "no field 'aspect', only 'text':" in command("predict", tmp_path / "c.jsonl", "-m", model_file)[2]
 
 
 def test_a_bad_item_stops_predict_or_is_set_aside(command, tmp_path, model_file):
