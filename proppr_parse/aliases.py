@@ -93,6 +93,7 @@ NAMES = {
     "sentiment.pretrained": {"read_pretrained": "encoders.hub:read_pretrained"},
     "neural.encoder": {"Encoder": "neural.encoder:FrozenEncoder"},
     "parser.examples": {"Example": "parser.examples:TrainingTree"},
+    "parser.training_data": {"split_fold": "support.folds:split_fold"},
     "trees.alignment": {"Analysis": "trees.alignment:WordSpans", "Word": "trees.alignment:WordSpan"},
     "neural.scorer": {"Scorer": "neural.scorer:FrozenScorer"},
     "parser.training": {"Lesson": "parser.training:PassInput", "lessons": "parser.training:pass_inputs"},

@@ -13,8 +13,9 @@ from proppr_parse.measure.experiment import Experiment
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser.checking import built_ins_used, check_rules
 from proppr_parse.parser.training import Watcher
-from proppr_parse.parser.training_data import HELD_OUT_EVERY, Treebank, hold_out
+from proppr_parse.parser.training_data import Treebank
 from proppr_parse.support.errors import InputError
+from proppr_parse.support.folds import HELD_OUT_EVERY, hold_out
 
 log = logging.getLogger(__name__)
 

@@ -20,8 +20,8 @@ from proppr_parse.neural.scorer import tags_of
 from proppr_parse.parser.examples import gold_label
 from proppr_parse.parser.scorer import Corpus, Report, ScorerReading
 from proppr_parse.parser.settings import Settings
-from proppr_parse.parser.training_data import hold_out
 from proppr_parse.support.errors import TrainingError
+from proppr_parse.support.folds import hold_out
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence
 

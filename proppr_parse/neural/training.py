@@ -175,7 +175,7 @@ class _Training:
     def _encode(self, forms: list[list[str]]) -> Arrays:
         if forms:
             log.info(f"Encoding {len(forms):,} sentences with {self.encoder.name}, once")
-        arrays: Arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         windows: list[tuple[int, int, int]] = []
         for number, encodings in enumerate(ordered_map(self.encoder.encode, forms, self.threads)):
             for words, vectors, attention in encodings:

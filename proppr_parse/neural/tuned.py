@@ -73,7 +73,7 @@ class FixedNetwork(EncoderNetwork):
 
     @torch.no_grad()
     def vectors(self, inputs: Sequence[Spelled]) -> list[np.ndarray]:
-        vectors = {}
+        vectors: dict[int, np.ndarray] = {}
         for batch in batches_within([each.places for each in inputs], _ROOM[self.device.type]):
             states = self.encoded([inputs[index] for index in batch], _MIXED_LAYERS).half().cpu().numpy()
             vectors |= {index: own[: inputs[index].places] for index, own in zip(batch, states, strict=True)}

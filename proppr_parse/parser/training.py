@@ -28,17 +28,10 @@ from proppr_parse.parser.settings import Settings, load_settings
 from proppr_parse.parser.shrinking import shrunk
 from proppr_parse.parser.silver_trees import SilverFiles
 from proppr_parse.parser.teaching import Teaching
-from proppr_parse.parser.training_data import (
-    HELD_OUT_EVERY,
-    Treebank,
-    analyzer_for,
-    choose_treebank,
-    held_out_tags,
-    hold_out,
-    split_fold,
-)
+from proppr_parse.parser.training_data import Treebank, analyzer_for, choose_treebank, held_out_tags
 from proppr_parse.support.errors import TrainingError
 from proppr_parse.support.files import FilePath
+from proppr_parse.support.folds import HELD_OUT_EVERY, hold_out, split_fold
 from proppr_parse.text.analyzer import Analyzer
 from proppr_parse.trees.arcs import is_projective
 from proppr_parse.trees.sentence import Sentence

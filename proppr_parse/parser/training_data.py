@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from proppr_parse.support import resources
 from proppr_parse.support.cache import Value, cached_value
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
+from proppr_parse.support.folds import hold_out
 from proppr_parse.text import analyzer as text
 from proppr_parse.text.languages import language_of
 from proppr_parse.text.stored import Arrays
@@ -26,10 +27,7 @@ from proppr_parse.trees.sentence import Sentence
 log = logging.getLogger(__name__)
 
 STARTER = resources.TREEBANK / "starter.conllu"
-HELD_OUT_EVERY = 10
 _STARTER_STANDS_FOR = "weibo"
-
-Item = TypeVar("Item")
 
 
 class Treebank(NamedTuple):
@@ -60,16 +58,6 @@ def choose_treebank(
             raise InputError(f"{name} is not installed; give --train, or run: proppr-parse data fetch {name}")
     trees = [sentence for path in train for sentence in _read(path, settings, encoding)]
     return Treebank(trees, _read(dev, settings, encoding) if dev is not None else [])
-
-
-def split_fold(items: list[Item], folds: int, fold: int) -> tuple[list[Item], list[Item]]:
-    """The rest, and the items of one fold. Items are dealt to the folds in turn."""
-    return [item for number, item in enumerate(items) if number % folds != fold], items[fold::folds]
-
-
-def hold_out(items: list[Item]) -> tuple[list[Item], list[Item]]:
-    """The rest, and the every tenth item that stands in for missing dev trees."""
-    return split_fold(items, HELD_OUT_EVERY, HELD_OUT_EVERY - 1)
 
 
 def analyzer_for(sentences: list[Sentence]) -> text.Analyzer:

@@ -170,7 +170,7 @@ def _changed_settings(old: Json, new: Json) -> list[tuple[str, object, object]]:
 def _training_faults(unsaved: dict[str, str]) -> list[Json]:
     """What stopped the last training though `check` passed, at its lines of today."""
     bench = _bench()
-    error, checked = bench.training and bench.training.error, bench.checked_files
+    error, checked = bench.training.error if bench.training else None, bench.checked_files
     if error is None or checked is None:
         return []
     faults: list[Json] = [_fault(each) | {"isFromTraining": True} for each in faults_of(error)]

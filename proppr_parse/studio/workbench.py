@@ -16,7 +16,7 @@ from proppr_parse.parser.checking import check_rules
 from proppr_parse.parser.pipeline import Parser
 from proppr_parse.parser.settings import Settings
 from proppr_parse.parser.training import Progress, Watcher, fit_model
-from proppr_parse.parser.training_data import HELD_OUT_EVERY, Treebank, choose_treebank, hold_out
+from proppr_parse.parser.training_data import Treebank, choose_treebank
 from proppr_parse.studio.bench import Bench
 from proppr_parse.studio.dev_texts import DevTexts
 from proppr_parse.studio.history import RunDetails, RunSummary, digest
@@ -25,6 +25,7 @@ from proppr_parse.studio.post_queue import PostQueue
 from proppr_parse.studio.rule_files import RuleFiles
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath
+from proppr_parse.support.folds import HELD_OUT_EVERY, hold_out
 from proppr_parse.text.kinds import KINDS
 from proppr_parse.trees.scoring import is_labelled
 from proppr_parse.trees.sentence import Sentence, Token
