@@ -27,7 +27,7 @@ def test_the_commands_run_on_the_starter(tmp_path, monkeypatch):
         (tmp_path / "weibo" / f"{split}.conll").write_text("\n\n".join(part) + "\n\n", encoding="utf-8")
     monkeypatch.setenv("PROPPR_PARSE_DATA", str(tmp_path))
     page = TOOL["run_page"](PAGE)
-    assert len(scores(page)) == 5 and scores(page)[-1] > scores(page)[0]
+    assert len(scores(page)) == 4 and scores(page)[-1] > scores(page)[0]
     assert "warning:" not in page and "No proof for" in page
 
 
