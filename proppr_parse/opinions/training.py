@@ -51,7 +51,7 @@ from proppr_parse.support.files import FilePath
 EPOCHS, ENCODER_EPOCHS = 10, 8
 NO_NETWORK = "none"
 
-_LEARNING = Learning(rate=0.1, l2=1e-4, batch=16)
+_LEARNING = Learning(rate=0.1, l2=5e-4, batch=16)
 _LEAST_WEIGHT = 0.005
 _PRIVATE = re.compile(r"@\w|://|www\.|[0-9]{7}")  # names, links and phone numbers stay out of models
 _LEAST_CONFIDENCE = 0.05

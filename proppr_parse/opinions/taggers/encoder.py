@@ -145,7 +145,7 @@ def fine_tune(
         for step, share in schedule(len(batches), seconds):
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * share
-            targets = _gold_targets(posts, text, labels, batches[step], encoder.device)
+            targets = gold_targets(posts, text, labels, batches[step], encoder.device)
             optimizer.zero_grad()
             (loss(encoder(pieces, batches[step])[0], targets) / _BATCH).backward()
             torch.nn.utils.clip_grad_norm_(encoder.parameters(), 5.0)
@@ -156,7 +156,7 @@ def fine_tune(
     return encoder.eval()
 
 
-def schedule(steps: int, seconds: float) -> Iterator[tuple[int, float]]:
+def schedule(steps: int, seconds: float = math.inf) -> Iterator[tuple[int, float]]:
     """Each step with its share of the learning rate, which rises briefly and then falls to 0."""
     for step in range(steps):
         if step < 2:  # the first step is slow while the device warms up
@@ -200,7 +200,7 @@ def places_of(passages: np.ndarray) -> np.ndarray:
     return passages[:, :1] + np.arange(passages[0, 1] - passages[0, 0])
 
 
-def _gold_targets(
+def gold_targets(
     posts: Sequence[LabelledPost],
     text: Characters,
     labels: np.ndarray,

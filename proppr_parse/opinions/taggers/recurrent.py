@@ -1,4 +1,4 @@
-"""The shipped network: a small BiLSTM over characters, distilled from an encoder. It runs on NumPy."""
+"""The shipped network: a small BiLSTM over characters, run on NumPy. tools/build_opinions.py trains it."""
 
 from __future__ import annotations
 
