@@ -44,7 +44,7 @@ Tables = dict[str, tuple[np.ndarray, np.ndarray]]
 """For each embedding: its sorted keys, and their vectors."""
 
 
-class SpanNetwork(nn.Module):
+class TorchNetwork(nn.Module):
     def __init__(self, tables: Tables) -> None:
         super().__init__()
         self.keys = {name: keys for name, (keys, _) in tables.items()}
@@ -111,7 +111,7 @@ def embeddings(texts: Sequence[str], encoder: str, words: Words) -> Tables:
 
 def train_network(
     posts: Sequence[LabelledPost], augmenter: Augmenter, tables: Tables, epochs: int, seed: int
-) -> SpanNetwork:
+) -> TorchNetwork:
     """An epoch is the posts, and as many new ones."""
     every = [*posts] * epochs + [augmenter.post() for _ in range(epochs * len(posts))]
     text, random = Characters([post.text for post in every]), np.random.default_rng(seed)
@@ -120,7 +120,7 @@ def train_network(
     batches = list(equal_lengths(random.permutation(text.passages()), BATCH))
     order, losses = random.permutation(len(batches)), []
     with seeded(seed):
-        network = SpanNetwork(tables)
+        network = TorchNetwork(tables)
         others = [*network.lstm.parameters(), *network.output.parameters()]
         groups = [
             {"params": others},
