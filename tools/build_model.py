@@ -44,7 +44,7 @@ class Build:
         self.folder, self.jobs, self.last_step, self.tune = args.work, args.jobs, args.until, args.tune
 
     def teaching(self, epochs: int) -> dict[str, object]:
-        layers = {"encoder_layers": 9} if self.tune else {"encoder_layers": 8, "encoder_rate": 0}
+        layers = {"encoder_layers": 8, "encoder_rate": 8e-5 if self.tune else 0}
         return {"encoder": self.encoder, "encoder_epochs": epochs, **layers}
 
     def step(self, name: str, make: Callable[[Path], object]) -> Path:
@@ -115,8 +115,8 @@ def ud_model(build: Build) -> Path:
     # The rules must learn from trees that the scorer has not seen.
     seen, unseen = hold_out(gold)
     train, variants = _with_variants(build, "scorer", seen)
-    learning = {"encoder": "bilstm", "encoder_epochs": 12}
-    scorer = build.trained("scorer", "ud.ppr", train, dev, silver=[silver, *[variants] * 2], **learning)
+    learning = {"encoder": "bilstm", "encoder_epochs": 10}
+    scorer = build.trained("scorer", "ud.ppr", train, dev, silver=[variants, silver], **learning)
 
     def learn_cuts(analyzer: Analyzer) -> Analyzer:
         """Again, and from no variants: the model is to cut words in one way."""
