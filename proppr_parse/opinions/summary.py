@@ -90,7 +90,7 @@ def summarize(path: FilePath, time_field: str | None, with_quoted: bool, encodin
         )
         name = next((cell_text(row[field]).strip() for field in _ID_FIELDS if row.get(field)), "")
         post = cell_text(row.get("sent_id")), name, cell_text(row.get("text"))
-        if "opinions" in row or post != last_post:  # the rows of one post follow one another in a table
+        if _is_whole_post(row) or post != last_post:  # in a table, a post's rows follow one another
             summary.silent_posts, last_post, counted = summary.silent_posts + 1, post, False
         opinions = list(_opinions(record))
         summary.lists_all_posts |= not opinions
@@ -122,9 +122,14 @@ def _records(path: FilePath, encoding: str | None) -> Iterator[Record[Row]]:
             yield record
 
 
+def _is_whole_post(row: Row) -> bool:
+    """A table may have a column of the user's own that is named `opinions`."""
+    return isinstance(row.get("opinions"), list)
+
+
 def _opinions(record: Record[Row]) -> Iterator[Opinion]:
     row = record.value
-    if "opinions" in row and not row.keys() >= _TABLE_COLUMNS:
+    if _is_whole_post(row):
         listed = row["opinions"]
     elif row.keys() >= _TABLE_COLUMNS:
         listed = [row] if cell_text(row["opinion"]) else []
@@ -132,8 +137,7 @@ def _opinions(record: Record[Row]) -> Iterator[Opinion]:
         cause = "there are no opinions here; make the file with `proppr-parse opinions extract`"
         raise InputError(cause, record.file, record.line)
     text = cell_text(row.get("text"))
-    if isinstance(listed, list):
-        listed = [_typed(each, text) if isinstance(each, Mapping) else each for each in listed]
+    listed = [_typed(each, text) if isinstance(each, Mapping) else each for each in listed]
     checked = post_from({"text": text, "opinions": listed}, record.file, record.line).opinions
     for fields, opinion in zip(listed, checked, strict=True):
         yield replace(

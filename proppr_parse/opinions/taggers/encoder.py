@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
@@ -94,10 +93,8 @@ class Encoder(torch.nn.Module):
         in_word = ((codes >= 48) & (codes < 58)) | ((codes >= 97) & (codes < 123))
         return self._pieces[(in_word & (text.shifted(in_word, -1) > 0)).astype(np.int64), codes]
 
-    def forward(
-        self, pieces: np.ndarray, passages: np.ndarray
-    ) -> tuple[torch.Tensor, tuple[torch.Tensor, ...]]:
-        """The outputs of the passages, padded, and each layer's states, which have a mark at either end."""
+    def forward(self, pieces: np.ndarray, passages: np.ndarray) -> torch.Tensor:
+        """The outputs of the passages, padded."""
         lengths = passages[:, 1] - passages[:, 0]
         steps = np.arange(-1, lengths.max() + 1)
         ids = pieces[(passages[:, :1] + steps).clip(0, len(pieces) - 1)]
@@ -106,14 +103,14 @@ class Encoder(torch.nn.Module):
         with self._precision():
             given = {"input_ids": ids, "attention_mask": mask}
             tensors = {name: torch.from_numpy(part).to(self.device) for name, part in given.items()}
-            states = self.body(**tensors, output_hidden_states=True).hidden_states
-        return self.head(states[-1][:, 1:-1].float()), states
+            states = self.body(**tensors).last_hidden_state
+        return self.head(states[:, 1:-1].float())
 
     def read(self, text: Characters) -> np.ndarray:
         outputs, pieces = np.empty((len(text), o.WIDTH), np.float32), self.pieces(text)
         with torch.inference_mode():
             for passages in equal_lengths(text.passages(), _CHARACTERS_AT_ONCE[self.device.type]):
-                outputs[places_of(passages)] = self(pieces, passages)[0].cpu().numpy()
+                outputs[places_of(passages)] = self(pieces, passages).cpu().numpy()
         return outputs
 
     def _precision(self) -> AbstractContextManager[Any]:
@@ -126,9 +123,8 @@ def fine_tune(
     epochs: int,
     seed: int,
     on_step: Callable[[int, int], None] = lambda done, total: None,
-    seconds: float = math.inf,
 ) -> Encoder:
-    """Every opinion needs spans. If `seconds` run out before the epochs do, the schedule is cut to fit."""
+    """Every opinion needs spans."""
     text, random = Characters([post.text for post in posts]), np.random.default_rng(seed)
     labels, passages = np.concatenate([gold_labels(post) for post in posts]), text.passages()
     with seeded(seed):
@@ -142,12 +138,12 @@ def fine_tune(
             for _ in range(epochs)
             for batch in batches_by_size(sizes, _BATCH, random, jitter=0.6)
         ]
-        for step, share in schedule(len(batches), seconds):
+        for step, share in schedule(len(batches)):
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * share
             targets = gold_targets(posts, text, labels, batches[step], encoder.device)
             optimizer.zero_grad()
-            (loss(encoder(pieces, batches[step])[0], targets) / _BATCH).backward()
+            (loss(encoder(pieces, batches[step]), targets) / _BATCH).backward()
             torch.nn.utils.clip_grad_norm_(encoder.parameters(), 5.0)
             optimizer.step()
             on_step(step + 1, len(batches))
@@ -156,14 +152,10 @@ def fine_tune(
     return encoder.eval()
 
 
-def schedule(steps: int, seconds: float = math.inf) -> Iterator[tuple[int, float]]:
+def schedule(steps: int) -> Iterator[tuple[int, float]]:
     """Each step with its share of the learning rate, which rises briefly and then falls to 0."""
     for step in range(steps):
-        if step < 2:  # the first step is slow while the device warms up
-            began = time.monotonic()
-        done = max((step + 0.5) / steps, (time.monotonic() - began) / seconds)
-        if done >= 1:
-            return
+        done = (step + 0.5) / steps
         yield step, min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
 
 
