@@ -1,5 +1,8 @@
 """The tuned encoder and the distilled BiLSTM, which give tags and labels as well as heads."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -186,3 +189,12 @@ def test_a_label_is_explained_by_the_scorers_view_of_it(model):
     (trust,) = (each for step in best.proofs[0].steps for each in step.features if each.name == "trust")
     assert best.label == found.label and trust.value < 0
     assert f"* {trust.value:.3g}" in found.to_text(proofs=True)
+
+
+@pytest.mark.parametrize("name", ["tuned", "fixed", "distilled"])
+def test_a_scorer_of_format_1_reads_as_it_did(name):
+    stored = Path(__file__).with_name("stored")
+    wanted = json.loads((stored / "format-1.json").read_text("utf-8"))
+    parser = pp.load(stored / f"format-1-{name}.model")
+    reading = parser.scorer.read(parser.parse([wanted["words"]]), "upos")
+    assert reading.arcs.score_of(np.array(wanted["heads"])) == pytest.approx(wanted[name], abs=0.02)
