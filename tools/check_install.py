@@ -55,6 +55,14 @@ def check(route: str, folder: Path) -> None:
         if "".join(row[1] for row in rows) != POST or [row[6] for row in rows].count("0") != 1:
             sys.exit(f"parse {' '.join(model)} did not give a tree:\n{trees}")
 
+    if "苹果" not in (found := run(folder, command, "query", "svo(S, V, O)", stdin="他吃了苹果")):
+        sys.exit(f"query did not find the object:\n{found}")
+    (folder / "posts.txt").write_text(POST, "utf-8")
+    run(folder, command, "opinions", "extract", "posts.txt", "-o", "opinions.xlsx")
+    run(folder, command, "opinions", "report", "opinions.xlsx", "-o", "report.html")
+    if "咖啡" not in (folder / "report.html").read_text("utf-8"):
+        sys.exit("the report of opinions does not name the post's aspect")
+
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
@@ -62,7 +70,7 @@ def main() -> None:
     route = options.parse_args().route
     with tempfile.TemporaryDirectory() as folder:
         check(route, Path(folder).resolve())
-    print(f"{route}: installed, trained, and parsed with the new model and the shipped one")
+    print(f"{route}: installed, trained, parsed, searched and reported opinions")
 
 
 if __name__ == "__main__":

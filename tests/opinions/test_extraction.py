@@ -41,7 +41,8 @@ def test_a_post_gets_the_same_opinions_in_any_company(extractor, reviews):
 
 
 def test_a_long_post_is_read_to_its_end_and_a_longer_one_refused(extractor):
-    assert len(extractor.extract(f"{POST}。" * 100)[0]) == 200
+    found = {(each.aspect_span, each.opinion_span) for each in extractor.extract(f"{POST}。" * 100)[0]}
+    assert found >= {((start, start + 2), (start + 2, start + 4)) for start in range(0, 1000, 5)}
     with pytest.raises(InputError, match="the limit is 200,000"):
         extractor.extract("好" * 200_001)
 

@@ -155,7 +155,7 @@ def test_faulty_rules_are_named(train_text, text, error, message):
 
 
 def test_a_runaway_rule_is_cut_short_and_named(train_text, caplog):
-    text = "edge(A,C) :- near(A,C).\nnear(A,B) :- adjacent(A,B).\nnear(A,C) :- near(A,B), near(B,C)."
+    text = "edge(A,C) :- near(A,C).\nnear(A,B) :- next(A,B).\nnear(A,C) :- near(A,B), near(B,C)."
     train_text(text, prover="exact", max_edges=50, epochs=1)
     assert "mine.ppr:3" in caplog.text or "mine.ppr:2" in caplog.text
     assert "cut short" in caplog.text

@@ -301,7 +301,10 @@ def test_a_change_in_another_editor_is_not_overwritten(page, folder):
 def test_in_a_narrow_window_all_is_in_view_and_markup_stays_text(page, running):
     page.set_viewport_size({"width": 480, "height": 700})
     parse(page, "我觉得这家店的西瓜很甜，下次还来！" * 8)
-    assert page.locator("#tree svg").bounding_box()["width"] <= page.locator("#tree").bounding_box()["width"]
+    # In one step, as the resize may draw the tree again at any moment.
+    widths = "['#tree svg', '#tree'].map(each => document.querySelector(each).getBoundingClientRect().width)"
+    picture, pane = page.evaluate(widths)
+    assert 0 < picture <= pane
     page.click('#tree .word[data-token="1"]')
     expect(page.locator(".why h2")).to_be_in_viewport()
     parse(page, "".join(token.form for token in running.bench.run.gold[0].tokens))
