@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 """Raise this when a feature or a hash changes: weights are stored under their features' keys."""
 
-_BATCH_SIZE = 8000
+_BATCH_SIZE = 2000
 """Characters or tokens at a time. It bounds memory, and keeps the feature arrays in the processor's cache."""
 
 

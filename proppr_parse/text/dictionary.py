@@ -19,10 +19,10 @@ from proppr_parse.text.normalize import normalize
 log = logging.getLogger(__name__)
 
 _CACHE_VERSION = 2
-_CHARACTERS = 0xA000
+CHARACTERS = 0xA000  # later ones share the last row
 _WORD = np.dtype([("key", "<i8"), ("count", "<i4"), ("tag", "<i4")])
 _CHARACTER = np.dtype([("places", "<f4", 4), ("first_tag", "<i4"), ("last_tag", "<i4")])
-_LAYOUT = _WORD, _CHARACTER, (_CHARACTERS,)
+_LAYOUT = _WORD, _CHARACTER, (CHARACTERS,)
 ALONE, FIRST, MIDDLE, LAST = range(4)
 
 
@@ -30,15 +30,15 @@ class Dictionary:
     """Columns of facts about words and characters. The last row of each serves the unknown ones."""
 
     def __init__(self, words: np.ndarray, characters: np.ndarray) -> None:
-        self._index = KeyIndex(words["key"][:-1])
+        self.index = KeyIndex(words["key"][:-1])
         self._characters = characters
-        self.counts = words["count"]
-        self.tags = words["tag"]
+        self.counts = np.ascontiguousarray(words["count"])
+        self.tags = np.ascontiguousarray(words["tag"])
         self.log_total = float(np.log(self.counts.sum(dtype=np.int64)))
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The row of each word, or -1."""
-        return self._index.find(keys)
+        return self.index.find(keys)
 
     def count(self, word: str) -> int:
         """How often jieba's corpus had a normalised word."""
@@ -48,7 +48,7 @@ class Dictionary:
     def characters(self, codes: np.ndarray) -> np.ndarray:
         """For each character: how often it takes each of the four `places` in a word, as a logarithm,
         and the usual tag of the words that it starts (`first_tag`) and ends (`last_tag`)."""
-        return self._characters[np.minimum(codes, _CHARACTERS - 1)]
+        return self._characters.take(codes, mode="clip")
 
 
 def tag_code(tag: str) -> int:
@@ -105,7 +105,7 @@ def _build_tables(source: str) -> tuple[np.ndarray, np.ndarray]:
     words["key"] = span_keys(codes, starts, ends)
     words["count"] = np.fromiter(map(int, fields[1::3]), np.int32)
     words["tag"] = np.fromiter(map(tag_codes.__getitem__, tags), np.int32)
-    characters = _describe_characters(np.minimum(codes, _CHARACTERS - 1), starts, ends, words)
+    characters = _describe_characters(np.minimum(codes, CHARACTERS - 1), starts, ends, words)
     # Normalising makes some spellings equal, and the commoner must be found first.
     words = words[np.argsort(-words["count"], kind="stable")]
     return np.concatenate([words, np.zeros(1, _WORD)]), characters
@@ -117,14 +117,14 @@ def _describe_characters(
     lengths = ends - starts
     places = np.full(len(codes), MIDDLE)
     places[starts], places[ends - 1], places[starts[lengths == 1]] = FIRST, LAST, ALONE
-    uses = np.bincount(codes * 4 + places, np.repeat(words["count"], lengths), _CHARACTERS * 4)
+    uses = np.bincount(codes * 4 + places, np.repeat(words["count"], lengths), CHARACTERS * 4)
     uses = uses.reshape(-1, 4) + 10
 
-    characters = np.zeros(_CHARACTERS, _CHARACTER)
+    characters = np.zeros(CHARACTERS, _CHARACTER)
     characters["places"] = np.log(uses / uses.sum(axis=1, keepdims=True))
     tags, tag_of_word = np.unique(words["tag"], return_inverse=True)
     for field, edges in (("first_tag", starts), ("last_tag", ends - 1)):
         cells = codes[edges] * len(tags) + tag_of_word
-        votes = np.bincount(cells, np.log1p(words["count"]), _CHARACTERS * len(tags)).reshape(_CHARACTERS, -1)
+        votes = np.bincount(cells, np.log1p(words["count"]), CHARACTERS * len(tags)).reshape(CHARACTERS, -1)
         characters[field] = np.where(votes.any(axis=1), tags[votes.argmax(axis=1)], 0)
     return characters

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from proppr_parse.support.jit import inline, kernel
+from proppr_parse.engine.intrinsics import prefetch
+from proppr_parse.support.jit import inline, int64, kernel
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(32)
+_AHEAD = 24  # keys whose slots are on their way to the cache
 
 
 def code_points(text: str) -> np.ndarray:
@@ -34,34 +36,53 @@ def feature_keys(templates: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
 
 
 class KeyIndex:
-    """Finds the places of many keys at once. Of equal keys, the first is found."""
+    """Finds the places of many keys at once. Of equal keys, the first is found.
+
+    A slot holds a key's low half above its place, so most searches read nothing else. An empty one is -1.
+    """
 
     def __init__(self, keys: np.ndarray) -> None:
-        self._keys = keys.astype(np.int64)
-        self._slots = np.full(1 << (2 * len(keys) + 1).bit_length(), -1, np.int32)
-        _fill_slots(self._keys, self._slots)
+        self._narrow = keys.dtype == np.int32
+        self.keys = keys.astype(np.int64)
+        self.slots = np.full(1 << (2 * len(keys) + 1).bit_length(), -1, np.int64)
+        _fill_slots(self.keys, self.slots)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The place of each key, or -1, in an array of the same shape."""
-        places = np.empty(keys.size, np.int32)
-        _find_keys(self._keys, self._slots, keys.astype(np.int64).ravel(), places)
-        return places.reshape(keys.shape)
+        places = np.empty(keys.shape, np.int32)
+        wide = not (self._narrow and keys.dtype == np.int32)
+        _find_keys(self.keys, self.slots, wide, keys.astype(np.int64, order="C").ravel(), places.ravel())
+        return places
 
 
 @inline
-def _mix(key: int, value: int) -> np.int64:
+def mix(key: int, value: int) -> np.int64:
     mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * _MULTIPLIER
     mixed = (mixed ^ (mixed >> _SHIFT)) * _MULTIPLIER
     return np.int64(mixed ^ (mixed >> _SHIFT))
 
 
 @inline
-def _slot_of(key: int, keys: np.ndarray, slots: np.ndarray) -> np.int64:
-    mask = len(slots) - 1
-    slot = _mix(key, 0) & mask
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
-        slot = (slot + 1) & mask
-    return slot
+def place_of(key: int, keys: np.ndarray, slots: np.ndarray) -> int:
+    """`KeyIndex.find` for kernels."""
+    return int64(np.int32(slots[_slot_of(key, keys, slots, True)]))
+
+
+@inline
+def _first_slot(key: int, slots: np.ndarray) -> int:
+    return int64(np.uint64(key) * _MULTIPLIER >> _SHIFT) & (len(slots) - 1)
+
+
+@inline
+def _slot_of(key: int, keys: np.ndarray, slots: np.ndarray, wide: bool) -> int:
+    slot = _first_slot(key, slots)
+    while True:
+        entry = slots[np.uint64(slot)]
+        # One test for both endings, since the processor cannot guess which it will be.
+        settled = min(np.uint64(entry + 1), np.uint64((entry >> 32) ^ np.int32(key))) == 0
+        if settled and (not wide or entry == -1 or keys[np.uint32(entry)] == key):
+            return slot
+        slot = (slot + 1) & (len(slots) - 1)
 
 
 @kernel
@@ -69,24 +90,29 @@ def _hash_spans(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: n
     for span in range(len(starts)):
         keys[span] = 0
         for position in range(starts[span], ends[span]):
-            keys[span] = _mix(keys[span], codes[position])
+            keys[span] = mix(keys[span], codes[position])
 
 
 @kernel
 def _mix_column(keys: np.ndarray, column: np.ndarray) -> None:
     for item in range(len(keys)):
-        keys[item] = _mix(keys[item], column[item])
+        keys[item] = mix(keys[item], column[item])
 
 
 @kernel
 def _fill_slots(keys: np.ndarray, slots: np.ndarray) -> None:
     for place in range(len(keys)):
-        slot = _slot_of(keys[place], keys, slots)
-        if slots[slot] < 0:
-            slots[slot] = place
+        prefetch(slots, _first_slot(keys[min(place + _AHEAD, len(keys) - 1)], slots))
+        slot = _slot_of(keys[place], keys, slots, True)
+        if slots[slot] == -1:
+            slots[slot] = keys[place] << 32 | place
 
 
 @kernel
-def _find_keys(keys: np.ndarray, slots: np.ndarray, wanted: np.ndarray, places: np.ndarray) -> None:
+def _find_keys(
+    keys: np.ndarray, slots: np.ndarray, wide: bool, wanted: np.ndarray, places: np.ndarray
+) -> None:
     for item in range(len(wanted)):
-        places[item] = slots[_slot_of(wanted[item], keys, slots)]
+        if item + _AHEAD < len(wanted):
+            prefetch(slots, _first_slot(wanted[np.uint64(item + _AHEAD)], slots))
+        places[item] = np.int32(slots[np.uint64(_slot_of(wanted[item], keys, slots, wide))])

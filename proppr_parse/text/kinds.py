@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from proppr_parse.text.graphemes import skeleton
@@ -16,11 +17,14 @@ _PRECEDENCE = (
     *("repost", "url", "word", "latin", "number", "mention"),
     *("emoticon", "kaomoji", "emoji", "symbol", "punct", "topic"),
 )
+_PLAIN_HAN = re.compile("[\u4e00-\u9fa5]+")
 
 
 @lru_cache(maxsize=1 << 16)
 def kind_of(form: str) -> str:
     """The kind that the tokenizer gives to a token spelt `form`."""
+    if _PLAIN_HAN.fullmatch(form):
+        return "word"
     return leading_kind({"word" if kind == HAN else kind for _, _, kind in scan(skeleton(form)[0])})
 
 

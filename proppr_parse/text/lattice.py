@@ -24,7 +24,7 @@ class Lattice(NamedTuple):
 
 def best_spans(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
     """A mask of the spans that cover each run with the highest total. Ties go to the longer first word."""
-    size = int(lattice.ends.max(initial=0)) + 1
+    size = _positions(lattice)
     chosen = np.zeros(len(scores), np.bool_)
     _choose(*lattice, scores.astype(np.float64), np.empty(size), np.empty(size, np.int64), chosen)
     return chosen
@@ -32,10 +32,14 @@ def best_spans(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
 
 def span_marginals(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
     """The probability that each span is a word, when a segmentation weighs `exp` of its total score."""
-    size = int(lattice.ends.max(initial=0)) + 1
+    size = _positions(lattice)
     marginals = np.empty(len(scores))
     _marginals(*lattice, scores.astype(np.float64), np.empty(size), np.empty(size), marginals)
     return marginals
+
+
+def _positions(lattice: Lattice) -> int:
+    return int(lattice.ends[-1]) + 1 if len(lattice.ends) else 1
 
 
 def continue_lattice(

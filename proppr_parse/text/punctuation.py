@@ -5,6 +5,8 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, count
+from typing import Any
 
 from proppr_parse.text.kinds import ASIDE_KINDS, kind_of
 from proppr_parse.trees.sentence import Sentence, Token
@@ -22,9 +24,9 @@ def annotated_kinds(sentences: Iterable[Sentence], kind_of: Callable[[str], str]
     """The aside kinds that a treebank annotates, so that a model trained on it learns their arcs."""
     held = [{kind_of(token.form) for token in sentence.tokens} & ASIDE_KINDS for sentence in sentences]
     trees_with = Counter(kind for kinds in held for kind in kinds)
-    annotated = {kind for kind, count in trees_with.items() if count >= _ANNOTATED_SHARE * len(held)}
+    annotated = {kind for kind, trees in trees_with.items() if trees >= _ANNOTATED_SHARE * len(held)}
     if "punct" in annotated:
-        annotated |= {"symbol", *(kind for kind, count in trees_with.items() if count >= _ANNOTATED_TREES)}
+        annotated |= {"symbol", *(kind for kind, trees in trees_with.items() if trees >= _ANNOTATED_TREES)}
     return frozenset(annotated)
 
 
@@ -34,37 +36,35 @@ def attach_asides(tokens: Sequence[Token], parsed: Sequence[bool]) -> None:
     An opening mark goes to the largest phrase that starts after it, and any other token to the
     largest phrase that ends before it. Neither arc can cross another in a projective tree.
     """
-    words = [number for number, is_word in enumerate(parsed, 1) if is_word]
+    words = list(compress(count(1), parsed))
     if not words:
         _attach_without_words(tokens)
         return
-    ending_at = _phrase_heads(tokens, words)
-    starting_at = _phrase_heads(tokens, words[::-1])
+    heads = {word: tokens[word - 1].head for word in words}
+    last_dependents = dict(zip(heads.values(), words, strict=True))
+    first_dependents = dict(zip(reversed(heads.values()), reversed(words), strict=True))
     open_marks: set[str] = set()
-    passed = 0
-    opened = False
-    for token, is_word in zip(tokens, parsed, strict=True):
-        if is_word:
-            passed, opened = passed + 1, False
-            continue
+    opened, stood = False, -1
+    for asides, index in enumerate([index for index, is_word in enumerate(parsed) if not is_word]):
+        token, passed = tokens[index], index - asides
         # All that follows an opening mark goes right with it, or their arcs would cross.
-        opened = opens_phrase(token, open_marks) or opened
-        goes_right = passed == 0 or (opened and passed < len(words))
-        token.head = starting_at[words[passed]] if goes_right else ending_at[words[passed - 1]]
-        token.deprel = _relation(token)
+        opened = opens_phrase(token, open_marks) or (opened and passed == stood)
+        if passed == 0 or (opened and passed < len(words)):
+            token.head = _phrase_head(words[passed], heads, first_dependents, -1)
+        else:
+            token.head = _phrase_head(words[passed - 1], heads, last_dependents, 1)
+        token.deprel, stood = _relation(token), passed
 
 
-def _phrase_heads(tokens: Sequence[Token], words: list[int]) -> dict[int, int]:
-    """For each word, the head of the largest phrase that ends with it when read in the order of `words`."""
-    rank = {word: place for place, word in enumerate(words)}
-    last_dependent = {tokens[word - 1].head: word for word in words}
-    top: dict[int, int] = {}
-    for word in words:
-        head = tokens[word - 1].head
-        ends_its_head = head is not None and head in top and last_dependent[head] == word
-        top[word] = top[head] if head is not None and ends_its_head else word
+def _phrase_head(word: int, heads: dict[int, Any], last_dependents: dict[Any, int], direction: int) -> int:
+    """The head of the largest phrase that ends with `word`, reading rightwards (1) or leftwards (-1)."""
     # A word with a dependent still to come ends no phrase, and takes the mark itself.
-    return {word: word if rank[last_dependent.get(word, word)] > rank[word] else top[word] for word in words}
+    if (last_dependents.get(word, word) - word) * direction <= 0:
+        while (
+            (head := heads[word]) in heads and (word - head) * direction > 0 and last_dependents[head] == word
+        ):
+            word = head
+    return word
 
 
 def opens_phrase(token: Token, open_marks: set[str]) -> bool:

@@ -53,20 +53,22 @@ _PATTERNS = {
     "punct": r"[!?！？]++ | [\p{Ps}\p{Pe}\p{Pi}\p{Pf}\"'] | (?P<mark>[\p{P}~～|｜`])(?:(?!//@)(?P=mark))*+",
     "symbol": rf"(?P<sign>[^{GAP}])(?P=sign)*+",
 }
-_PIECE = regex.compile(
-    "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.VERBOSE | regex.V1
-)
+_ANY_PIECE = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
+# Most pieces are plain Chinese or one of its marks, which need not wait for every other pattern to fail.
+_COMMON_PIECE = rf"""(?P<{HAN}>[\u4e00-\u9fa5]++{_HAN}*+)
+    | (?P<punct>[，。、：；…](?![，。、：；…]) | [！？][!?！？]*+ | [“”《》【】])"""
+_PIECE = regex.compile(rf"{_COMMON_PIECE} | (?!\x20)(?:{_ANY_PIECE})", regex.VERBOSE | regex.V1)
 _UNBROKEN = regex.compile(rf"[^{GAP}]+")
 
 
 def scan(text: str) -> list[Piece]:
     """The pieces of a grapheme skeleton in order. Only spaces and invisible characters lie between them."""
     pieces: list[Piece] = []
-    for match in _PIECE.finditer(text):
-        kind = str(match.lastgroup)
+    for match in _PIECE.finditer(text, concurrent=False):
+        kind = match.lastgroup or ""
         if kind == "kaomoji":
             # A face may be drawn with spaces, and a token may not hold one.
             pieces += [(*part.span(), kind) for part in _UNBROKEN.finditer(text, *match.span())]
         else:
-            pieces.append((*match.span(), kind))
+            pieces.append((match.start(), match.end(), kind))
     return pieces

@@ -35,9 +35,9 @@ class Segmenter:
         starts, ends, firsts = candidates.lattice
         cut_features, span_features = candidates.features()
         scores = self.cut_weights.scores(cut_features)[starts] + self.span_weights.scores(span_features)
-        chosen = np.flatnonzero(best_spans(candidates.lattice, candidates.prior_scores() + scores[:, 0]))
-        bounds = np.searchsorted(chosen, firsts)
-        word_ends = (ends[chosen] - np.repeat(candidates.run_starts[:-1], np.diff(bounds))).tolist()
+        (chosen,) = best_spans(candidates.lattice, candidates.prior_scores() + scores[:, 0]).nonzero()
+        bounds = chosen.searchsorted(firsts)
+        word_ends = (ends[chosen] - candidates.run_starts[:-1].repeat(bounds[1:] - bounds[:-1])).tolist()
         return [word_ends[first:stop] for first, stop in pairwise(bounds.tolist())]
 
     @classmethod

@@ -57,10 +57,9 @@ class Tagger:
         words = self.language.describe(sequences)
         if self._tags:
             scores = self._weights.scores(words.features(learning=False)) + words.priors(self.upos_of)
-            for item, token in enumerate(tokens):
-                if token.tag in self._labels:
-                    scores[item] = -_CERTAIN
-                    scores[item, self._labels[token.tag]] = 0
+            for item in [item for item, token in enumerate(tokens) if token.tag in self._labels]:
+                scores[item] = -_CERTAIN
+                scores[item, self._labels[tokens[item].tag]] = 0
             tags = [
                 self._tags[label] for label in best_labels(scores, self._transitions, words.firsts).tolist()
             ]

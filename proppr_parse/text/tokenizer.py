@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import pairwise
 from typing import Protocol, runtime_checkable
 
 from proppr_parse.text.candidates import unit_of
@@ -17,6 +15,8 @@ from proppr_parse.text.user_words import UserWords
 from proppr_parse.trees.sentence import Sentence, Token
 
 _RUN_KINDS = (HAN, "number", "latin")
+_MIXED = "mixed"
+"""The kind of a run that holds a number or a Latin word."""
 
 
 @runtime_checkable
@@ -25,32 +25,23 @@ class Cutter(Protocol):
         """Where the words of each run end."""
 
 
-@dataclass(slots=True)
-class _Run:
-    """Adjacent Chinese characters, numbers and Latin words as units, with the offset of each edge."""
-
-    edges: list[int]
-    units: list[str] = field(default_factory=list)
-
-
 def tokenize(texts: Sequence[str], segmenter: Cutter, user_words: UserWords) -> list[list[Token]]:
     skeletons = [skeleton(text) for text in texts]
-    posts = [_gather_runs(stand_ins, user_words.scan(stand_ins)) for stand_ins, _ in skeletons]
-    runs = ["".join(part.units) for parts in posts for part in parts if isinstance(part, _Run)]
-    word_ends = iter(segmenter.cut(runs))
+    runs: list[list[str]] = []
+    posts = [_gather_runs(stand_ins, user_words.scan(stand_ins), runs) for stand_ins, _ in skeletons]
+    word_ends = iter(segmenter.cut(list(map("".join, runs))))
     tokenized = []
-    for text, (_, offsets), parts in zip(texts, skeletons, posts, strict=True):
+    for text, (stand_ins, offsets), parts in zip(texts, skeletons, posts, strict=True):
         tokens = []
-        for part in parts:
-            if isinstance(part, _Run):
-                edges, kind = [part.edges[0], *(part.edges[end] for end in next(word_ends))], "word"
-            else:
-                edges, kind = [part[0], part[1]], part[2]
-            for start, end in pairwise([offsets[edge] for edge in edges]):
-                form = text[start:end]
-                tokens.append(
-                    Token(form, start=start, end=end, kind=kind_of(form) if kind == "word" else kind)
-                )
+        for edges, kind in parts:
+            if len(stand_ins) < len(text):
+                edges = [offsets[edge] for edge in edges]
+            start, is_settled = edges[0], kind not in ("word", _MIXED)
+            for unit in next(word_ends) if kind in (HAN, _MIXED) else (1,):
+                form = text[start : (end := edges[unit])]
+                own = "word" if kind == HAN else kind if is_settled else kind_of(form)
+                tokens.append(Token(form, "_", None, None, start, end, own))  # keywords would take longer
+                start = end
         tokenized.append(tokens)
     return tokenized
 
@@ -65,18 +56,31 @@ def tokenize_english(text: str, joined: frozenset[str], user_words: UserWords) -
     return tokens
 
 
-def _gather_runs(text: str, pieces: list[Piece]) -> list[_Run | Piece]:
-    parts: list[_Run | Piece] = []
-    for piece in pieces:
-        start, end, kind = piece
+def _gather_runs(text: str, pieces: list[Piece], runs: list[list[str]]) -> list[tuple[Sequence[int], str]]:
+    """The edges and the kind of each part. Adjacent Chinese characters, numbers and Latin words are one run.
+
+    A run has an edge around each of its units, and its units are added to `runs`.
+    """
+    parts: list[tuple[Sequence[int], str]] = []
+    run_end = -1
+    mixed: list[int] = []
+    for start, end, kind in pieces:
         if kind not in _RUN_KINDS:
-            parts.append(piece)
+            parts.append(((start, end), kind))
             continue
-        run = parts[-1] if parts else None
-        if not isinstance(run, _Run) or run.edges[-1] != start:
-            parts.append(run := _Run([start]))
-        run.units.append(_units(text, piece))
-        run.edges += range(start + 1, end + 1) if kind == HAN else [end]
+        is_han = kind == HAN
+        units = text[start:end] if is_han else unit_of(text[start:end], kind)
+        edges = range(start, end + 1) if is_han else (start, end)
+        if start != run_end:
+            parts.append((edges, HAN if is_han else _MIXED))
+            runs.append([units])
+        else:
+            if parts[-1][0] is not mixed:
+                mixed = list(parts[-1][0])
+                parts[-1] = mixed, _MIXED
+            mixed += edges[1:]
+            runs[-1].append(units)
+        run_end = end
     return parts
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from proppr_parse.engine.intrinsics import prefetch
 from proppr_parse.support.jit import kernel
 from proppr_parse.text.hashing import KeyIndex
 from proppr_parse.text.stored import Arrays, checked
@@ -43,15 +44,26 @@ class Weights:
 def sum_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each item, the sum of the `rows` of `values` that it names. Row -1 adds nothing."""
     sums = np.zeros((len(rows), values.shape[1]), np.float32)
-    _sum_rows(values, rows, sums)
+    if values.size:
+        _sum_rows(values, rows, sums)
     return sums
 
 
 @kernel
 def _sum_rows(values: np.ndarray, rows: np.ndarray, sums: np.ndarray) -> None:
-    for item in range(rows.shape[0]):
+    labels = values.shape[1]
+    for item in range(len(rows)):
+        total = np.float32(0)
         for template in range(rows.shape[1]):
             row = rows[item, template]
+            if labels == 1:
+                total += values[row, 0] * np.float32(row >= 0)  # a branch here could not be guessed
+                continue
+            coming = max(rows[min(item + 2, len(rows) - 1), template], 0) * labels
+            prefetch(values, coming)
+            prefetch(values, coming + labels // 2)
+            prefetch(values, coming + labels - 1)
             if row >= 0:
-                for label in range(values.shape[1]):
+                for label in range(labels):
                     sums[item, label] += values[row, label]
+        sums[item, 0] += total

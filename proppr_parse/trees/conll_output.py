@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import count
 from typing import TYPE_CHECKING
 
 from proppr_parse.trees.escapes import UNWRITABLE, escape, escape_gap, escape_id, one_line, unescape_id
@@ -20,32 +21,25 @@ _BLANK_ROW = ["_"] * 10
 _SPACES = re.compile("[ \xa0\u3000]*")
 
 
+class _Numerals(dict[int | None, str]):
+    """Looking a small number up is quicker than spelling it."""
+
+    def __missing__(self, number: int) -> str:
+        return str(number)
+
+
+_NUMERALS = _Numerals({None: "_"} | {number: str(number) for number in range(1000)})
+
+
 def format_conllu(sentence: Sentence) -> str:
     tokens = sentence.tokens
     if not tokens:
         return ""
     forms = _written_forms(tokens)
-    if sentence.text is not None and all(t.columns is None and t.start is not None for t in tokens):
-        miscs, text = _spacing(sentence.text, tokens, forms, sentence.ends_post)
+    if sentence.text is not None and not [t for t in tokens if t.columns is not None or t.start is None]:
+        rows, text = _rows_from_text(sentence.text, tokens, forms, sentence.ends_post)
     else:
-        miscs, text = [_kept_misc(token) for token in tokens], None
-    stale_graph = _has_stale_graph(sentence)
-
-    rows = []
-    for number, (token, form, misc) in enumerate(zip(tokens, forms, miscs, strict=True), 1):
-        if form is not token.form:
-            misc += "|Escaped=Yes"
-        if token.confidence is not None:
-            misc += f"|Confidence={token.confidence:.4f}"
-        if token.top_heads:
-            misc += "|TopHeads=" + ",".join(f"{head}:{score:.4f}" for head, score in token.top_heads)
-        given = token.columns or _BLANK_ROW
-        deps = _basic_arc(token) if stale_graph else given[8]
-        head = "_" if token.head is None else token.head
-        rows.append(
-            f"{number}\t{form}\t{given[2]}\t{token.upos}\t{_xpos(token, given)}\t{given[5]}\t"
-            f"{head}\t{token.deprel}\t{deps}\t{misc[1:] or '_'}"
-        )
+        rows, text = _rows_as_read(sentence, forms), None
     for words_before, columns in reversed(sentence.extra_rows):
         rows.insert(words_before, "\t".join(columns))
     return "\n".join(_comments(sentence, text) + rows) + "\n\n"
@@ -80,24 +74,49 @@ def _xpos(token: Token, given: list[str]) -> str:
     return "_" if given[4] == "_" and token.tag == given[3] == token.upos else token.tag
 
 
-def _spacing(text: str, tokens: list[Token], forms: list[str], ends_post: bool) -> tuple[list[str], str]:
-    """Each token's spacing and offsets, with a bar before each item, and the text for the comment."""
-    miscs, shown = [], []
+def _rows_from_text(
+    text: str, tokens: list[Token], forms: list[str], ends_post: bool
+) -> tuple[list[str], str]:
+    """Rows with each token's spacing and offsets, and the text for the comment."""
+    rows, shown, numerals = [], forms.copy(), _NUMERALS
     next_starts = [token.start for token in tokens[1:]] + [None]
-    for token, form, next_start in zip(tokens, forms, next_starts, strict=True):
-        gap = text[token.end : next_start]
-        shown.append(form)
-        if not gap:
-            spacing = "" if next_start is None and ends_post else "|SpaceAfter=No"  # UD's rule for paragraphs
+    before = f"SpacesBefore={escape_gap(text[: tokens[0].start])}|" if tokens[0].start else ""
+    for number, token, form, next_start in zip(count(1), tokens, forms, next_starts):
+        if token.end == next_start or not (gap := text[token.end : next_start]):
+            spacing = "" if next_start is None and ends_post else "SpaceAfter=No|"  # UD's rule for paragraphs
         elif next_start is None:
-            spacing = f"|SpacesAfter={escape_gap(gap)}"
+            spacing = f"SpacesAfter={escape_gap(gap)}|"
         else:
-            spacing = "" if gap == " " else f"|SpacesAfter={escape_gap(gap)}"
-            shown.append(_shown_gap(gap))
-        miscs.append(f"{spacing}|TokenRange={token.start}:{token.end}")
-    if tokens[0].start:
-        miscs[0] = f"|SpacesBefore={escape_gap(text[: tokens[0].start])}{miscs[0]}"
-    return miscs, "".join(shown)
+            spacing = "" if gap == " " else f"SpacesAfter={escape_gap(gap)}|"
+            shown[number - 1] += _shown_gap(gap)
+        rows.append(
+            f"{numerals[number]}\t{form}\t_\t{token.upos}\t{token.tag}\t_\t{numerals[token.head]}\t"
+            f"{token.deprel}\t_\t{before}{spacing}TokenRange={numerals[token.start]}:{numerals[token.end]}"
+            f"{_own_misc(token, form)}"
+        )
+        before = ""
+    return rows, "".join(shown)
+
+
+def _rows_as_read(sentence: Sentence, forms: list[str]) -> list[str]:
+    rows, numerals, stale_graph = [], _NUMERALS, _has_stale_graph(sentence)
+    for number, token, form in zip(count(1), sentence.tokens, forms):
+        given = token.columns or _BLANK_ROW
+        misc = _own_misc(token, form) if given[9] == "_" else _kept_misc(given[9]) + _own_misc(token, form)
+        deps = _basic_arc(token) if stale_graph else given[8]
+        rows.append(
+            f"{numerals[number]}\t{form}\t{given[2]}\t{token.upos}\t{_xpos(token, given)}\t{given[5]}\t"
+            f"{numerals[token.head]}\t{token.deprel}\t{deps}\t{misc[1:] or '_'}"
+        )
+    return rows
+
+
+def _own_misc(token: Token, form: str) -> str:
+    """With a bar before each item."""
+    misc = "" if token.confidence is None else f"|Confidence={token.confidence:.4f}"
+    if token.top_heads:
+        misc += "|TopHeads=" + ",".join(f"{head}:{score:.4f}" for head, score in token.top_heads)
+    return misc if form is token.form else f"|Escaped=Yes{misc}"
 
 
 @lru_cache(maxsize=1024)
@@ -110,10 +129,8 @@ def _has_no_misc(token: Token) -> bool:
     return token.columns is not None and token.columns[9] == "_"
 
 
-def _kept_misc(token: Token) -> str:
-    if token.columns is None or token.columns[9] == "_":
-        return ""
-    return "".join(f"|{item}" for item in token.columns[9].split("|") if not item.startswith(_REWRITTEN_MISC))
+def _kept_misc(misc: str) -> str:
+    return "".join(f"|{item}" for item in misc.split("|") if not item.startswith(_REWRITTEN_MISC))
 
 
 def _has_stale_graph(sentence: Sentence) -> bool:

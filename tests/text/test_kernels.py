@@ -4,10 +4,15 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from reference.plain_candidates import PlainCandidates
 
 from proppr_parse.text import chain
+from proppr_parse.text.candidates import Candidates
 from proppr_parse.text.hashing import KeyIndex, code_points, feature_keys, span_keys
 from proppr_parse.text.lattice import Lattice, best_spans, span_marginals
+from proppr_parse.text.templates import Templates
 from proppr_parse.text.weights import sum_rows
 
 
@@ -32,15 +37,29 @@ def test_keys_are_plain_integer_arithmetic():
     assert features.tolist() == [[plain_hash(1 << 40, [-5]) >> 32, plain_hash(2 << 40, [1, 7]) >> 32]]
 
 
+def test_templates(random):
+    items, places = random.integers(1, 8, (151, 2)), random.integers(-9, 9, (9, 3))
+    templates = Templates(["a", "a[-2] at a[+1]", "z[at] y[at-1] x[at+1]"], ["a", "at"], ["x", "y", "z"])
+    a, at = items[:-1].T
+    expected = [
+        (a,),
+        (np.roll(items[:, 0], 2)[:-1], at, items[1:, 0]),
+        (places[at, 2], places[at - 1, 1], places[at + 1, 0]),
+    ]
+    assert templates.keys(items, 150, places).tolist() == feature_keys(expected).tolist()
+
+
 @pytest.mark.parametrize("size", [0, 1, 300])
-def test_key_index(random, size):
-    keys, wanted = random.integers(-200, 200, size).tolist(), range(-200, 200)
+@pytest.mark.parametrize(("step", "dtype"), [(1, np.int32), (1, np.int64), (1 << 31, np.int64)])
+def test_key_index(random, size, step, dtype):
+    keys, wanted = (random.integers(-200, 200, size) * step).tolist(), range(-200 * step, 200 * step, step)
     expected = [keys.index(key) if key in keys else -1 for key in wanted]
-    assert KeyIndex(np.array(keys)).find(np.array(wanted)).tolist() == expected
+    assert KeyIndex(np.array(keys, dtype)).find(np.array(wanted, dtype)).tolist() == expected
 
 
-def test_sum_rows(random):
-    values, rows = random.random((6, 3), np.float32), random.integers(-1, 6, (9, 4), np.int32)
+@pytest.mark.parametrize("labels", [1, 3])
+def test_sum_rows(random, labels):
+    values, rows = random.random((6, labels), np.float32), random.integers(-1, 6, (9, 4), np.int32)
     expected = [values[named[named >= 0]].sum(axis=0) for named in rows]
     np.testing.assert_allclose(sum_rows(values, rows), expected, rtol=1e-5)
 
@@ -116,3 +135,19 @@ def test_training_is_adagrad_on_the_exact_gradient(random):
     learned = chain.train_chain(rows, priors, gold, firsts, seed=9)
     np.testing.assert_allclose(learned[0], weights[0], atol=1e-5)
     np.testing.assert_allclose(learned[1], transitions[0], atol=1e-5)
+
+
+@given(
+    st.lists(
+        st.text("09_t第年万一中华人民共和国大学生恤哈哈電𠀀", min_size=1, max_size=24), min_size=1, max_size=5
+    )
+)
+@example(["中华人民共和国大学生", "第0万t恤9年"])
+@settings(deadline=None)
+def test_candidates_and_their_features(runs):
+    found, expected = Candidates(runs), PlainCandidates(runs)
+    for own, plain in zip(
+        found.lattice + found.features(), expected.lattice + expected.features(), strict=True
+    ):
+        np.testing.assert_array_equal(own, plain)
+    np.testing.assert_array_equal(found.prior_scores(), expected.prior_scores())
