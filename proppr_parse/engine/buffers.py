@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from proppr_parse.engine import layout as at
+from proppr_parse.engine import weight_table
 
 _FIRST_SIZES = {
     at.NODES_FULL: 2**10,
@@ -112,8 +113,10 @@ def new_scratch(
         label_strength=np.zeros(labels),
         label_gate=np.zeros(labels),
         label_number=_ints(labels),
+        feature_probe=np.zeros(features + weight_table.AHEAD, np.uint64),
         feature_key=np.zeros(features, np.uint64),
         feature_value=np.zeros(features),
+        feature_weight=np.zeros(features),
         feature_name=_ints(features, width),
         feature_number=_ints(features),
         feature_seen=np.zeros(4 * features, np.uint64),

@@ -21,6 +21,10 @@ class TableIndex(NamedTuple):
     rows: np.ndarray  # flat: the unbound arguments, then the source and the weight if those vary
     is_key: bool
 
+    def places(self) -> tuple[int, int, int, int]:
+        """A row of `Database.indexes`."""
+        return self.table.ctypes.data, len(self.table), self.rows.ctypes.data, len(self.rows)
+
 
 @dataclass
 class Table:
@@ -38,7 +42,8 @@ class Table:
 
     def index(self, bound: tuple[bool, ...]) -> TableIndex:
         if bound not in self._indexes:
-            self._indexes[bound] = self._build_index(np.array(bound, bool))
+            # If two threads build it, the second must not free the one that a kernel is reading.
+            self._indexes.setdefault(bound, self._build_index(np.array(bound, bool)))
         return self._indexes[bound]
 
     def _build_index(self, bound: np.ndarray) -> TableIndex:

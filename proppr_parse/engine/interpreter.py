@@ -8,12 +8,14 @@ import numpy as np
 
 from proppr_parse.engine import hashing, store, weight_table
 from proppr_parse.engine import layout as at
+from proppr_parse.engine.intrinsics import array_at, rarely
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic import values
 from proppr_parse.support.jit import inline, int64
 
 # Masking an index tells the compiler that it is not negative, which spares a test at each use.
 _INDEX = 0x7FFFFFFF
+_FEATURE_SIZE = 2 + op.FIRST_ARGUMENTS
 
 
 @inline
@@ -22,7 +24,6 @@ def expand(
     scope: tuple[int, int],
     code: at.Code,
     database: at.Database,
-    weights: np.ndarray,
     recording: bool,
     graph: at.Scratch,
 ) -> int:
@@ -31,6 +32,7 @@ def expand(
     edges, steps = counts[at.EDGES], counts[at.STEPS]
     labels, features = counts[at.LABELS], counts[at.FEATURES]
     first_edge = edges
+    any_missed = False  # until a lookup fails, no shared result needs a test
     graph.edge_steps[edges] = steps
     pc = int64(code.entries[graph.node_shape[node]])
     while True:
@@ -40,46 +42,32 @@ def expand(
         if opcode == op.COLUMN:
             item = registers[words[pc + 3]] - values.FIRST_ITEM
             value = items[item, at.FIRST_COLUMN + words[pc + 4]] if item >= 0 else values.MISSING
-            pc = _deliver(value, words, registers, pc, 5)
+            pc, any_missed = _deliver(value, words, registers, pc, 5, any_missed)
 
-        elif opcode == op.FEATURES:
-            count = words[pc + 1]
-            if features + count > len(graph.feature_key):
+        elif opcode == op.PRESENT or opcode == op.FEATURES:
+            # Most steps are a PRESENT, a FEATURES and an END_STEP, which run here in one turn.
+            if opcode == op.PRESENT:
+                if rarely(any_missed) and not _are_present(words, registers, pc):
+                    pc = words[pc + 1]
+                    continue
+                pc += 3 + words[pc + 2]
+                if rarely(words[pc] != op.FEATURES):
+                    continue
+            features &= _INDEX
+            end = features + words[pc + 1]
+            if rarely(end > len(graph.feature_key)):
                 return _stop(at.FEATURES_FULL, pc, counts)
-            pc += 2
-            for _ in range(count):
-                pc &= _INDEX
-                features &= _INDEX
-                length = words[pc]
-                key = hashing.fold(hashing.SEED, words[pc + 1])
-                # Most features have up to three arguments, which a loop would take longer to set up for.
-                if length > 1:
-                    key = hashing.fold(key, registers[words[pc + 2]])
-                if length > 2:
-                    key = hashing.fold(key, registers[words[pc + 3]])
-                if length > 3:
-                    key = hashing.fold(key, registers[words[pc + 4]])
-                    for argument in range(4, length):
-                        key = hashing.fold(key, registers[words[(pc + 1 + argument) & _INDEX]])
-                key = hashing.finish(key)
-                graph.feature_key[features] = key
-                graph.feature_value[features] = 1.0
-                weight_table.fetch(weights, key)
-                if recording:
-                    _write_name(graph.feature_name[features], words, registers, pc)
-                features += 1
-                pc += 1 + length
-
-        elif opcode == op.PRESENT:
-            length, present = words[pc + 2], True
-            for result in range(length):
-                present = registers[words[(pc + 3 + result) & _INDEX]] != values.MISSING
-                if not present:
-                    break
-            pc = pc + 3 + length if present else words[pc + 1]
+            pc = (pc + 2) & _INDEX
+            while features != end:
+                _add_feature(words, registers, pc, features, recording, graph)
+                pc, features = pc + _FEATURE_SIZE, (features + 1) & _INDEX
+            if words[pc] == op.END_STEP and not words[pc + 1] and steps < len(graph.step_label):
+                graph.step_label[steps & _INDEX] = labels
+                steps, labels, pc = steps + 1, labels + 1, pc + 2
+                graph.label_features[labels & _INDEX] = features
 
         elif opcode == op.ABSENT:
-            registers[words[pc + 1]] = values.MISSING
+            registers[words[pc + 1]], any_missed = values.MISSING, True
             pc += 2
 
         elif opcode == op.SHARED_STEP:
@@ -95,13 +83,13 @@ def expand(
             if opcode == op.FACT_STEP:
                 if features == len(graph.feature_key):
                     return _stop(at.FEATURES_FULL, pc, counts)
-                _copy_feature(graph, words[pc + 1] + registers[words[pc + 2]], features)
+                _copy_feature(graph, words[pc + 1] + registers[words[pc + 2]], features, recording)
                 graph.feature_value[features] = number(registers[words[pc + 3]])
                 features += 1
                 pc += 4
             else:
                 if words[pc + 1]:
-                    features = _drop_repeats(graph, graph.label_features[labels], features)
+                    features = _drop_repeats(graph, graph.label_features[labels], features, recording)
                 pc += 2
             if features == graph.label_features[labels & _INDEX]:
                 graph.step_label[steps] = op.NO_FEATURES_FEATURE
@@ -144,7 +132,7 @@ def expand(
                     value = registers[words[pc + 7]]
                 else:
                     value = items[other & _INDEX, at.FIRST_COLUMN + words[pc + 4]]
-            pc = _deliver(value, words, registers, pc, 8)
+            pc, any_missed = _deliver(value, words, registers, pc, 8, any_missed)
 
         elif opcode == op.GAP:
             a, b = _pair(items, registers[words[pc + 3]], registers[words[pc + 4]])
@@ -155,7 +143,7 @@ def expand(
                     radius + 1 if b == items[b, at.ANCHOR] else min(max(b - a, -radius), radius)
                 )
                 value = words[(words[pc + 5] + entry) & _INDEX]
-            pc = _deliver(value, words, registers, pc, 7)
+            pc, any_missed = _deliver(value, words, registers, pc, 7, any_missed)
 
         elif opcode == op.NEXT_ITEM:
             cursor = registers[words[pc + 1]]
@@ -169,11 +157,12 @@ def expand(
         elif opcode == op.NEXT_ROW:
             cursor = registers[words[pc + 1]]
             if cursor < registers[words[pc + 2]]:
-                length = words[pc + 4]
+                index, length = words[pc + 4], words[pc + 5]
+                rows = array_at(database.indexes[index, 2], database.indexes[index, 3], np.int32)
                 registers[words[pc + 1]] = cursor + length
                 for column in range(length):
-                    registers[words[pc + 5 + column]] = database.rows[(cursor + column) & _INDEX]
-                pc += 5 + length
+                    registers[words[pc + 6 + column]] = rows[(cursor + column) & _INDEX]
+                pc += 6 + length
             else:
                 pc = words[pc + 3]
 
@@ -182,7 +171,7 @@ def expand(
             key = hashing.SEED
             for argument in range(length):
                 key = hashing.fold(key, registers[words[pc + 5 + argument]])
-            table = database.tables[database.index_starts[index] : database.index_starts[index + 1]]
+            table = array_at(database.indexes[index, 0], database.indexes[index, 1], np.uint64)
             matches = int64(table[hashing.locate(table, hashing.finish(key)) + 1])
             if not _open(matches >> 32, matches & _INDEX, words, graph, pc):
                 return _stop(at.TOO_SLOW, pc, counts)
@@ -230,12 +219,12 @@ def expand(
                 value = values.ZERO + _count(
                     items, start, end, column, registers[words[pc + 6]], words[pc + 7]
                 )
-            pc = _deliver(value, words, registers, pc, 8)
+            pc, any_missed = _deliver(value, words, registers, pc, 8, any_missed)
 
         elif opcode == op.NEAREST:
             item, column = registers[words[pc + 3]] - values.FIRST_ITEM, at.FIRST_COLUMN + words[pc + 4]
             value = _nearest(items, item, column, registers[words[pc + 5]], 1 if words[pc + 6] else -1)
-            pc = _deliver(value, words, registers, pc, 7)
+            pc, any_missed = _deliver(value, words, registers, pc, 7, any_missed)
 
         elif opcode == op.SAME:
             pc = pc + 4 if registers[words[pc + 1]] == registers[words[pc + 2]] else words[pc + 3]
@@ -250,6 +239,10 @@ def expand(
         elif opcode == op.AT_MOST:
             holds = number(registers[words[pc + 1]]) <= number(registers[words[pc + 2]])
             pc = pc + 4 if holds else words[pc + 3]
+
+        elif opcode == op.MORE_ARGUMENTS:
+            _add_arguments(words, registers, pc, features - 1, recording, graph)
+            pc += 2 + words[pc + 1]
 
         elif opcode == op.SET_VALUE:
             graph.feature_value[features - 1] = number(registers[words[pc + 1]])
@@ -295,6 +288,7 @@ def _stop(status: int, pc: int, counts: np.ndarray) -> int:
 
 @inline
 def state_key(shape: int, slots: np.ndarray, first: int, length: int) -> np.uint64:
+    """Also the key of a feature, given its functor and its arguments."""
     key = hashing.fold(hashing.SEED, shape)
     for slot in range(length):
         key = hashing.fold(key, slots[(first + slot) & _INDEX])
@@ -328,9 +322,13 @@ def number(value: int) -> float:
 
 
 @inline
-def _deliver(value: int, words: np.ndarray, registers: np.ndarray, pc: int, size: int) -> int:
+def _deliver(
+    value: int, words: np.ndarray, registers: np.ndarray, pc: int, size: int, any_missed: bool
+) -> tuple[int, bool]:
     registers[words[pc + 1]] = value
-    return pc + size if value != values.MISSING else int64(words[pc + 2])
+    if rarely(value == values.MISSING):
+        return int64(words[pc + 2]), True
+    return pc + size, any_missed
 
 
 @inline
@@ -378,31 +376,65 @@ def _nearest(items: np.ndarray, item: int, column: int, value: int, step: int) -
 
 
 @inline
-def _write_name(name: np.ndarray, words: np.ndarray, registers: np.ndarray, pc: int) -> None:
-    name[0], name[1] = words[pc], words[pc + 1]
-    for column in range(2, len(name)):
-        name[column] = registers[words[pc + column]] if column <= words[pc] else 0
+def _are_present(words: np.ndarray, registers: np.ndarray, pc: int) -> bool:
+    for result in range(words[pc + 2]):
+        if registers[words[(pc + 3 + result) & _INDEX]] == values.MISSING:
+            return False
+    return True
 
 
 @inline
-def _copy_feature(graph: at.Scratch, source: int, target: int) -> None:
-    graph.feature_key[target] = graph.feature_key[source]
+def _add_feature(
+    words: np.ndarray, registers: np.ndarray, pc: int, feature: int, recording: bool, graph: at.Scratch
+) -> None:
+    a, b = registers[words[pc + 2]], registers[words[pc + 3]]
+    probe = weight_table.probe(words[pc + 1], a, b, registers[words[pc + 4]], registers[words[pc + 5]])
+    graph.feature_probe[feature], graph.feature_value[feature] = probe, 1.0
+    if recording:
+        name = graph.feature_name[feature]
+        name[0], name[1] = words[pc], words[pc + 1]
+        for column in range(2, len(name)):
+            name[column] = registers[words[pc + column]] if column <= words[pc] else 0
+        graph.feature_key[feature] = state_key(name[1], name, 2, name[0] - 1)
+
+
+@inline
+def _add_arguments(
+    words: np.ndarray, registers: np.ndarray, pc: int, feature: int, recording: bool, graph: at.Scratch
+) -> None:
+    name = graph.feature_name[feature]
+    for argument in range(words[pc + 1]):
+        value = registers[words[pc + 2 + argument]]
+        graph.feature_probe[feature] = weight_table.longer_probe(graph.feature_probe[feature], value)
+        if recording:
+            name[0] += 1
+            name[name[0]] = value
+    if recording:
+        graph.feature_key[feature] = state_key(name[1], name, 2, name[0] - 1)
+
+
+@inline
+def _copy_feature(graph: at.Scratch, source: int, target: int, recording: bool) -> None:
+    graph.feature_probe[target] = graph.feature_probe[source]
     graph.feature_value[target] = graph.feature_value[source]
-    for column in range(graph.feature_name.shape[1]):
-        graph.feature_name[target, column] = graph.feature_name[source, column]
+    if recording:
+        graph.feature_key[target] = graph.feature_key[source]
+        for column in range(graph.feature_name.shape[1]):
+            graph.feature_name[target, column] = graph.feature_name[source, column]
 
 
 @inline
-def _drop_repeats(graph: at.Scratch, first: int, end: int) -> int:
+def _drop_repeats(graph: at.Scratch, first: int, end: int, recording: bool) -> int:
     """A label's features are a set. Keeps the first of each, and returns their new end."""
     seen = graph.feature_seen[: 2 * hashing.cells_for(end - first)]
-    seen[:] = 0
+    for cell in range(len(seen)):
+        seen[cell] = 0
     kept = first
     for feature in range(first, end):
-        cell = hashing.locate(seen, graph.feature_key[feature])
+        cell = hashing.locate(seen, graph.feature_probe[feature])
         if seen[cell] == 0:
-            seen[cell] = graph.feature_key[feature]
+            seen[cell] = graph.feature_probe[feature]
             if kept != feature:
-                _copy_feature(graph, feature, kept)
+                _copy_feature(graph, feature, kept, recording)
             kept += 1
     return kept

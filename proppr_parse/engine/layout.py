@@ -36,14 +36,13 @@ class Code(NamedTuple):
     registers: Array  # int32: their first values
     shared_names: Array  # int32 [feature, name]; a name is its length, its functor and its arguments
     shared_keys: Array  # uint64
+    shared_probes: Array  # uint64
     efforts: Array  # int64: the work of compiling each shape
 
 
 class Database(NamedTuple):
     items: Array  # int32 [item, column]
-    index_starts: Array  # int64: where each index's hash table starts in `tables`
-    tables: Array  # uint64: a payload is the start and the end of the matches in `rows`
-    rows: Array  # int32
+    indexes: Array  # int64 [index, 4]: the address and length of a `TableIndex`'s table, then of its rows
 
 
 class Options(NamedTuple):
@@ -56,7 +55,6 @@ class Options(NamedTuple):
     default_weight: float
     offset: float
     floor: float
-    recording: bool
 
 
 class Queries(NamedTuple):
@@ -95,8 +93,10 @@ class Scratch(NamedTuple):
     label_strength: Array
     label_gate: Array  # the chance of taking a step whose only rival is the restart edge
     label_number: Array
-    feature_key: Array
+    feature_probe: Array  # see `weight_table`
+    feature_key: Array  # with `feature_name`, only where the graph is recorded
     feature_value: Array
+    feature_weight: Array
     feature_name: Array
     feature_number: Array
     feature_seen: Array

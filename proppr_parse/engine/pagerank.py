@@ -22,6 +22,8 @@ from proppr_parse.logic import values
 from proppr_parse.support.jit import inline, int64, kernel
 
 _INDEX = 0x7FFFFFFF
+# Enough to keep many weights on their way from memory, and few enough to stay in the cache.
+_FEATURES_WEIGHED_AT_ONCE = 1024
 
 
 @kernel
@@ -34,27 +36,44 @@ def prove(
     graph: at.Scratch,
     results: at.Results,
 ) -> int:
-    """Prove queries until one fails or needs the caller's help. Returns how many came before it."""
+    """Answer queries until one fails or needs the caller's help. Returns how many came before it."""
     _load_code(code, weights, options, graph)
-    ends = (0, 0, 0)
+    end = 0
     for query in range(len(queries.shape)):
-        status, pushed, ordered = _explore(query, code, database, weights, options, queries, graph)
-        results.detail[query] = graph.counts[at.DETAIL]
+        status, pushed, ordered = _explore(query, code, database, weights, options, queries, False, graph)
         if status < at.FAULT:
-            if options.recording:
-                full, words_end, names_end = recording.write_graph(
-                    query, queries, graph, ordered, results, ends
-                )
-                ends = (0, words_end, names_end)
-            else:
-                if not pushed:
-                    _spread_in_order(graph, ordered)
-                full, answers_end = _write_answers(queries.arity[query], options, graph, results, ends[0])
-                ends = (answers_end, 0, 0)
+            if not pushed:
+                _spread_in_order(graph, ordered)
+            full, end = _write_answers(queries.arity[query], options, graph, results, end)
             status = max(status, full)
-        results.status[query] = status
-        for entry in range(3):
-            results.ends[query, entry] = ends[entry]
+        results.status[query], results.detail[query] = status, graph.counts[at.DETAIL]
+        results.ends[query, at.ANSWERS_END] = end
+        if status >= at.FAULT:
+            return query
+    return len(queries.shape)
+
+
+@kernel
+def ground(
+    code: at.Code,
+    database: at.Database,
+    weights: np.ndarray,
+    options: at.Options,
+    queries: at.Queries,
+    graph: at.Scratch,
+    results: at.Results,
+) -> int:
+    """As `prove`, but records each graph. It is a kernel of its own so that parsing need not compile it."""
+    _load_code(code, weights, options, graph)
+    words_end = names_end = 0
+    for query in range(len(queries.shape)):
+        status, _, ordered = _explore(query, code, database, weights, options, queries, True, graph)
+        if status < at.FAULT:
+            ends = (0, words_end, names_end)
+            full, words_end, names_end = recording.write_graph(query, queries, graph, ordered, results, ends)
+            status = max(status, full)
+        results.status[query], results.detail[query] = status, graph.counts[at.DETAIL]
+        results.ends[query, at.WORDS_END], results.ends[query, at.NAMES_END] = words_end, names_end
         if status >= at.FAULT:
             return query
     return len(queries.shape)
@@ -67,7 +86,10 @@ def _load_code(code: at.Code, weights: np.ndarray, options: at.Options, graph: a
     # Shared feature k is also label k, for as long as the kernel runs.
     for feature in range(len(code.shared_keys)):
         graph.feature_key[feature], graph.feature_value[feature] = code.shared_keys[feature], 1.0
-        graph.label_features[feature + 1] = feature + 1
+        graph.feature_probe[feature], graph.label_features[feature + 1] = (
+            code.shared_probes[feature],
+            feature + 1,
+        )
         for column in range(code.shared_names.shape[1]):
             graph.feature_name[feature, column] = code.shared_names[feature, column]
     _weigh_labels(0, len(code.shared_keys), weights, options, graph)
@@ -81,6 +103,7 @@ def _explore(
     weights: np.ndarray,
     options: at.Options,
     queries: at.Queries,
+    recorded: bool,
     graph: at.Scratch,
 ) -> tuple[int, bool, int]:
     """Returns a status, whether mass was pushed, and how many nodes `node_order` has in order (0: none).
@@ -91,23 +114,24 @@ def _explore(
     mode = int64(queries.mode[query])
     scope = _begin(query, shared, database, options, queries, graph)
     status, cut_at, lacks_code = at.DONE, 0, False
-    visits, head, tail = 1.0, 0, 1
+    # Past the work that push is allowed, exploring the whole graph is no longer the cheaper way.
+    most_edges = min(options.max_edges, 1 / (options.alpha * options.epsilon))
+    visits, head, tail, unweighed = 1.0, 0, 1, 0
     while head < (tail if mode == at.PUSH else counts[at.NODES]):
-        node = graph.node_order[head & (len(graph.node_order) - 1)] if mode == at.PUSH else head
+        node = (graph.node_order[head & (len(graph.node_order) - 1)] if mode == at.PUSH else head) & _INDEX
         head += 1
-        if graph.node_edges_end[node] == at.UNEXPANDED and graph.node_shape[node] != op.SOLUTION_SHAPE:
-            # Past the work that push is allowed, exploring the whole graph is no longer the cheaper way.
-            most = min(options.max_edges, 1 / (options.alpha * options.epsilon))
-            if mode == at.EXACT_IF_SMALL and counts[at.EDGES] >= most:
+        first_label = counts[at.LABELS] if recorded else shared
+        is_new = graph.node_edges_end[node] == at.UNEXPANDED and graph.node_shape[node] != op.SOLUTION_SHAPE
+        if is_new:
+            if mode == at.EXACT_IF_SMALL and counts[at.EDGES] >= most_edges:
                 if lacks_code:
                     break
                 mode, head, status = at.PUSH, 0, at.DONE
                 _begin(query, shared, database, options, queries, graph)
                 continue
-            first_label = counts[at.LABELS]
             outcome = _admit(graph.node_shape[node], code, options, graph)
             if outcome == at.DONE:
-                outcome = interpreter.expand(node, scope, code, database, weights, options.recording, graph)
+                outcome = interpreter.expand(node, scope, code, database, recorded, graph)
             if outcome == at.UNCOMPILED:
                 lacks_code = True
                 continue
@@ -115,11 +139,21 @@ def _explore(
                 return at.UNCOMPILED if lacks_code else outcome, False, 0
             if outcome != at.DONE:
                 status, cut_at = outcome, graph.node_shape[node]
-                continue
-            if mode == at.PUSH or not options.recording:
-                _weigh_labels(first_label, counts[at.LABELS], weights, options, graph)
-                _weigh_edges(node, options.alpha, graph)
-            if not options.recording:
+                if mode == at.PUSH:
+                    continue
+        # Only push needs a node's flows before it goes on.
+        if mode == at.PUSH:
+            is_due, unweighed = is_new, node
+        else:
+            has_many = max(counts[at.FEATURES] - shared, counts[at.STEPS]) >= _FEATURES_WEIGHED_AT_ONCE
+            is_due = not recorded and (has_many or head == counts[at.NODES])
+        if is_due:
+            _weigh_labels(first_label, counts[at.LABELS], weights, options, graph)
+            for waiting in range(unweighed & _INDEX, node + 1):
+                if graph.node_edges_end[waiting] != at.UNEXPANDED:
+                    _weigh_edges(waiting, options.alpha, graph)
+            unweighed = node + 1
+            if not recorded:
                 counts[at.STEPS], counts[at.LABELS], counts[at.FEATURES] = 0, shared, shared
         if mode == at.PUSH:
             visits += graph.node_residual[node] * graph.node_visits[node] - (head == 1)
@@ -127,7 +161,7 @@ def _explore(
     if lacks_code:
         return at.UNCOMPILED, False, 0
     counts[at.DETAIL] = cut_at
-    ordered = sort_nodes(graph) if mode != at.PUSH or options.recording else 0
+    ordered = sort_nodes(graph) if mode != at.PUSH or recorded else 0
     if mode != at.PUSH and ordered == 0:
         counts[at.DETAIL] = _shape_behind_cycle(graph)
         return at.CYCLIC, False, 0
@@ -167,17 +201,19 @@ def _begin(
         graph.states[graph.node_cell[node]] = 0
         graph.shape_seen[graph.node_shape[node]] = False
     store.clear(graph)
-    counts[:] = 0
+    for entry in range(len(counts)):
+        counts[entry] = 0
     counts[at.LABELS] = counts[at.FEATURES] = shared
     counts[at.SEARCH_LEFT], counts[at.EFFORT_LEFT] = options.max_search, options.max_effort
     scope, length = (0, len(database.items)), 0
-    for value in queries.args[query, : queries.arity[query]]:
+    for column in range(queries.arity[query]):
+        value = queries.args[query, column]
         if value != values.MISSING:
             graph.slots[length] = value
             length += 1
         if value >= values.FIRST_ITEM:
-            item = database.items[value - values.FIRST_ITEM]
-            scope = (int64(item[at.ANCHOR]), int64(item[at.SEQUENCE_END]))
+            item = value - values.FIRST_ITEM
+            scope = (int64(database.items[item, at.ANCHOR]), int64(database.items[item, at.SEQUENCE_END]))
     interpreter.node_for_state(graph, queries.shape[query], length)
     graph.node_residual[0], graph.node_order[0], graph.node_mark[0] = 1.0, 0, 1
     return scope
@@ -185,33 +221,50 @@ def _begin(
 
 @inline
 def _weigh_labels(first: int, end: int, weights: np.ndarray, options: at.Options, graph: at.Scratch) -> None:
-    for label in range(first & _INDEX, end):
+    """Each stage has a loop of its own, which lets the processor work on several turns at once."""
+    starts, found = graph.label_features[first:], graph.feature_weight
+    strengths, gates = graph.label_strength[first:end], graph.label_gate[first:end]
+    feature = starts[0] & _INDEX
+    wanted = found[feature : graph.label_features[end]]
+    weight_table.look_up(
+        weights, graph.feature_probe[feature:], options.default_weight, wanted, graph.feature_number
+    )
+    for label in range(len(strengths)):
         total = options.offset
-        for feature in range(graph.label_features[label] & _INDEX, graph.label_features[label + 1]):
-            weight = weight_table.weight_of(weights, graph.feature_key[feature], options.default_weight)
-            total += weight * graph.feature_value[feature]
-        graph.label_strength[label] = total
-    # A loop of its own lets the processor work on several labels' exponentials at once.
-    for label in range(first & _INDEX, end):
-        own = strength.strength_and_slope(options.squash, graph.label_strength[label], options.floor)[0]
-        graph.label_strength[label] = own
-        restart = graph.label_strength[op.RESTART_FEATURE]
-        graph.label_gate[label] = (1 - options.alpha) * strength.share(own, own + restart)
+        while feature != starts[label + 1]:
+            total += found[feature] * graph.feature_value[feature]
+            feature = _after(feature)
+        strengths[label] = total
+    strength.to_strengths(options.squash, strengths, options.floor)
+    restart, onward = graph.label_strength[op.RESTART_FEATURE], 1 - options.alpha
+    for label in range(len(strengths)):
+        gates[label] = onward * strength.share(strengths[label], strengths[label] + restart)
+
+
+@inline
+def _after(index: int) -> int:
+    """For loops of a few turns, which the mask keeps from being unrolled at a loss."""
+    return (index + 1) & _INDEX
 
 
 @inline
 def _weigh_edges(node: int, alpha: float, graph: at.Scratch) -> None:
     first, end = graph.node_edges[node] & _INDEX, graph.node_edges_end[node]
     total = graph.label_strength[op.RESTART_FEATURE]
-    for edge in range(first, end):
+    edge = first
+    while edge != end:
         total += graph.label_strength[graph.step_label[graph.edge_steps[edge] & _INDEX] & _INDEX]
+        edge = _after(edge)
     scale, visits = strength.share(1 - alpha, total), 1.0
     for edge in range(first, end):
-        first_step = graph.edge_steps[edge] & _INDEX
-        flow = scale * graph.label_strength[graph.step_label[first_step] & _INDEX]
-        for step in range(first_step + 1, graph.edge_steps[edge + 1]):
+        edge &= _INDEX
+        step = graph.edge_steps[edge] & _INDEX
+        flow = scale * graph.label_strength[graph.step_label[step] & _INDEX]
+        step = _after(step)
+        while step < graph.edge_steps[edge + 1]:
             visits += flow
             flow *= graph.label_gate[graph.step_label[step] & _INDEX]
+            step = _after(step)
         graph.edge_flow[edge] = flow
         if graph.edge_target[edge] == at.DEAD_END:
             visits += flow
@@ -248,8 +301,10 @@ def _push(node: int, threshold: float, tail: int, graph: at.Scratch) -> int:
 def sort_nodes(graph: at.Scratch) -> int:
     """Fill `node_order` so that edges lead forward. Returns the number of nodes, or 0 if there is a cycle."""
     nodes, arrivals = graph.counts[at.NODES], graph.node_mark
-    arrivals[:nodes] = 0
-    for target in graph.edge_target[: graph.counts[at.EDGES]]:
+    for node in range(nodes):
+        arrivals[node] = 0
+    for edge in range(graph.counts[at.EDGES]):
+        target = graph.edge_target[edge]
         if target >= 0:
             arrivals[target] += 1
     graph.node_order[0] = 0
@@ -278,7 +333,8 @@ def _shape_behind_cycle(graph: at.Scratch) -> int:
 
 @inline
 def _spread_in_order(graph: at.Scratch, nodes: int) -> None:
-    for node in graph.node_order[:nodes]:
+    for turn in range(nodes):
+        node = graph.node_order[turn] & _INDEX
         if graph.node_edges_end[node] != at.UNEXPANDED:
             _pass_on(node, graph)
 

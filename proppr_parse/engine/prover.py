@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from proppr_parse.engine import layout as at
-from proppr_parse.engine import pagerank
+from proppr_parse.engine import pagerank, weight_table
 from proppr_parse.engine.buffers import OUTPUTS, Buffers
-from proppr_parse.engine.facts import Facts, Table, TableIndex
+from proppr_parse.engine.facts import Facts, Table
 from proppr_parse.engine.hashing import kernel_array
 from proppr_parse.engine.sequences import Sequences
 from proppr_parse.engine.settings import Walk
@@ -245,14 +245,12 @@ class Prover:
             default_weight=float(function.default_weight),
             offset=float(function.offset),
             floor=float(function.floor),
-            recording=recording,
         )
         with self._lock:
             table = weights.table(self.symbols)
         batch = sequences or Sequences()
         if queries.args.max(initial=0) >= FIRST_ITEM + len(batch.items):
             raise ValueError("a query names an item that is not in the sequences")
-        # Joining the indexes takes time in proportion to the facts, which a single query must not pay.
         databases = self._stored_databases if sequences is None else {}
 
         def current() -> tuple[at.Code, at.Database]:
@@ -271,7 +269,7 @@ class Prover:
             parts, first = [], stretch.start
             while first < stretch.stop:
                 part = _slice(queries, first, stretch.stop)
-                results, done = self._prove_some(part, current, table, options, buffers)
+                results, done = self._prove_some(part, recording, current, table, options, buffers)
                 ends = np.vstack([np.zeros(3, np.int64), results.ends[:done]])
                 unusual = np.flatnonzero(results.status[:done]).tolist()
                 problems = [
@@ -294,24 +292,25 @@ class Prover:
     def _prove_some(
         self,
         queries: at.Queries,
+        recording: bool,
         current: Callable[[], tuple[at.Code, at.Database]],
         table: np.ndarray,
         options: at.Options,
         buffers: Buffers,
     ) -> tuple[at.Results, int]:
         """Prove at least the first query, and none after one that fails. Returns how many."""
-        arity = queries.args.shape[1]
+        arity, kernel = queries.args.shape[1], pagerank.ground if recording else pagerank.prove
         while True:
             code, database = current()
             results = buffers.results(len(queries.shape), arity, self.name_width)
             graph = buffers.scratch(code, arity)
-            done = pagerank.prove(code, database, table, options, queries, graph, results)
+            done = kernel(code, database, table, options, queries, graph, results)
             if done == len(queries.shape):
                 return results, done
             status = int(results.status[done])
             if status < at.UNCOMPILED:
                 return results, done + 1
-            if status == at.FEATURES_FULL and options.recording:
+            if status == at.FEATURES_FULL and recording:
                 self._tally_features(graph.feature_name)  # in case no graph is ever finished
             if status == at.UNCOMPILED:
                 shapes = graph.node_shape[: graph.counts[at.NODES]]
@@ -357,13 +356,16 @@ class Prover:
         names = encode_names(asm.shared_features, self.symbols, self.name_width)
         entries, registers = np.array(self.compiler.entries, np.int32), np.array(asm.registers, np.int32)
         efforts = np.array(self.compiler.efforts, np.int64)
-        return at.Code(np.array(asm.code, np.uint32), entries, registers, names, name_keys(names), efforts)
+        shared = names, name_keys(names), weight_table.probes_of(names)
+        return at.Code(np.array(asm.code, np.uint32), entries, registers, *shared, efforts)
 
     def _database(self, sequences: Sequences) -> at.Database:
         indexes = [
             self._table(signature, sequences).index(bound) for signature, bound in self.compiler.asm.indexes
         ]
-        return at.Database(kernel_array(sequences.items, np.int32), *_join(indexes))
+        # The tables keep their indexes, and so keep these addresses good.
+        places = np.array([index.places() for index in indexes], np.int64).reshape(-1, 4)
+        return at.Database(kernel_array(sequences.items, np.int32), places)
 
     def _table(self, signature: Signature, sequences: Sequences) -> Table:
         if signature in self._tables:
@@ -378,18 +380,6 @@ class Prover:
         ):
             raise ValueError(f"the sequences have no table for {signature} of the kind that was declared")
         return table
-
-
-def _join(indexes: list[TableIndex]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All indexes end to end, with the rows' positions shifted to match."""
-    indexes = indexes or [TableIndex(np.zeros(4, np.uint64), np.zeros(0, np.int32), True)]
-    starts = np.cumsum([0, *(len(index.table) for index in indexes)])
-    cells = np.concatenate([index.table for index in indexes])
-    first_row = 0
-    for index, start in zip(indexes, starts, strict=False):
-        cells[start + 1 : start + len(index.table) : 2] += np.uint64(first_row << 32 | first_row)
-        first_row += len(index.rows)
-    return starts, cells, np.concatenate([index.rows for index in indexes])
 
 
 def _slice(queries: at.Queries, first: int, end: int) -> at.Queries:

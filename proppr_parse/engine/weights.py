@@ -80,11 +80,11 @@ class Weights:
         return replace(self, symbols=symbols, names=names)
 
     def table(self, symbols: Symbols) -> np.ndarray:
-        """A hash table from feature key to weight, for the kernels."""
+        """A hash table from feature to weight, for the kernels."""
         for known, table in self._tables[:]:
             if known is symbols:
                 return table
-        table = weight_table.make(name_keys(self.over(symbols).names), self.values)
+        table = weight_table.make(weight_table.probes_of(self.over(symbols).names), self.values)
         self._tables[:] = [(symbols, table)]
         return table
 

@@ -63,5 +63,4 @@ class MarkingCompiler(Compiler):
 
 
 def _emit_feature(asm: Assembler, name: FeatureName, *registers: int) -> None:
-    arguments = [*map(asm.symbol, name[1:]), *registers]
-    asm.emit(op.FEATURES, 1, 1 + len(arguments), asm.symbols[name[0]], *arguments)
+    asm.features((name[0], [*map(asm.symbol, name[1:]), *registers]))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from proppr_parse.logic import opcodes as op
 from proppr_parse.logic.syntax import Atom, Signature
-from proppr_parse.logic.values import NO_FEATURES, RESTART, TRUE_LOOP, FeatureName, Symbols
+from proppr_parse.logic.values import MISSING, NO_FEATURES, RESTART, TRUE_LOOP, FeatureName, Symbols
 from proppr_parse.support.errors import InputError
 
 
@@ -94,6 +94,19 @@ class Assembler:
         """Emit a `STORE` that goes on whether or not the record is new."""
         with self.ending_at() as stored:
             self.emit(op.STORE, out, stored, tag, len(values), *values)
+
+    def features(self, *features: tuple[str, Sequence[int]]) -> None:
+        """Emit the code that adds these features, given each one's functor and its arguments' registers."""
+        run: list[list[int]] = []
+        for number, (functor, args) in enumerate(features, 1):
+            first, more = args[: op.FIRST_ARGUMENTS], args[op.FIRST_ARGUMENTS :]
+            padding = [self.constant(MISSING)] * (op.FIRST_ARGUMENTS - len(first))
+            run.append([1 + len(first), self.symbols[functor], *first, *padding])
+            if more or number == len(features):
+                self.emit(op.FEATURES, len(run), *(word for words in run for word in words))
+                run = []
+            if more:
+                self.emit(op.MORE_ARGUMENTS, len(more), *more)
 
     def raise_here(self, fault: InputError) -> None:
         """A query that gets this far fails."""

@@ -303,18 +303,16 @@ class Compiler:
                         "before the body runs, so move this one to a clause of its own that the body calls"
                     )
 
-        def operands(feature: Call) -> list[int]:
+        def operands(feature: Call) -> tuple[str, list[int]]:
             args = [register_of(asm, arg) for arg in feature.args if not isinstance(arg, Free)]
-            arity = len(feature.goal.args)
-            return [1 + arity, asm.symbols[feature.goal.name], *args[:arity]]
+            return feature.goal.name, args[: len(feature.goal.args)]
 
         plain = [operands(feature) for feature in features if feature.goal.weight is None]
-        if plain:
-            asm.emit(op.FEATURES, len(plain), *(word for words in plain for word in words))
+        asm.features(*plain)
         for feature in features:
             if feature.goal.weight is not None and not isinstance(value := feature.args[-1], Free):
                 fault = feature.goal.place.fault(f"the value of {feature.goal} is not a weight or an integer")
-                asm.emit(op.FEATURES, 1, *operands(feature))
+                asm.features(operands(feature))
                 asm.emit(op.SET_VALUE, register_of(asm, value, numeric=True), asm.fault(fault))
 
 

@@ -117,8 +117,9 @@ class Lookup:
         wanted = [position for position, known in enumerate(bound) if not known]
         cursor, end = asm.temporary(), asm.temporary()
         row = [asm.temporary() for _ in range(max(1, len(wanted) + 2 * relation.varied))]
-        asm.emit(op.OPEN_INDEX, cursor, end, asm.index(Index(goal.signature, bound)), len(keys), *keys)
-        self._loop(op.NEXT_ROW, cursor, end, len(row), *row)
+        index = asm.index(Index(goal.signature, bound))
+        asm.emit(op.OPEN_INDEX, cursor, end, index, len(keys), *keys)
+        self._loop(op.NEXT_ROW, cursor, end, index, len(row), *row)
         for position, register in zip(wanted, row, strict=False):
             self._unify(position, register)
         first_source = asm.shared(*relation.sources)

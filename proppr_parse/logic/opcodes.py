@@ -20,7 +20,7 @@ AT_MOST = 9  # a b fail
 
 # Stored facts
 OPEN_INDEX = 10  # cursor end INDEX N key..
-NEXT_ROW = 11  # cursor end done N out..
+NEXT_ROW = 11  # cursor end done INDEX N out..
 
 # Sequences
 OPEN_SEQUENCE = 12  # cursor end                  the items of the query's own sequence
@@ -38,27 +38,31 @@ NEAREST = 22  # out fail item COLUMN value FORWARD
 # Building an edge: one or more steps, then its end
 SHARED_STEP = 23  # FEATURE                       a step with one constant feature
 FACT_STEP = 24  # FEATURE source weight           the same, offset by the row's source and with a value
-FEATURES = 25  # COUNT (N FUNCTOR arg..)..        add to the step being built; N counts the functor too
-SET_VALUE = 26  # value FAULT                     of the last feature
-END_STEP = 27  # DISTINCT                         1 if a feature may have been added twice
-REACH = 28  # next SHAPE N slot..
-DEAD_END = 29  # next
+FEATURES = 25  # COUNT (N FUNCTOR a b c d)..      add to the step being built; N counts the functor too
+MORE_ARGUMENTS = 26  # N arg..                    of the last feature
+SET_VALUE = 27  # value FAULT                     of the last feature
+END_STEP = 28  # DISTINCT                         1 if a feature may have been added twice
+REACH = 29  # next SHAPE N slot..
+DEAD_END = 30  # next
 
 # Lookups that generators share
-ABSENT = 30  # out                                put MISSING there
-PRESENT = 31  # fail N result..                   none is MISSING
+ABSENT = 31  # out                                put MISSING there
+PRESENT = 32  # fail N result..                   none is MISSING
 
 # Records and tasks. A record is a tag and values, and has one link, by which it heads a list or is in one.
 # To run a record is to jump to its tag: there stand two registers, for the record and the task's argument.
-MOVE = 32  # N (out value)..
-STORE = 33  # out known TAG N value..             jumps to `known` if the query already has this record
-READ = 34  # record N out..                       its first values
-LINK = 35  # head record                          put the record first in the list
-NEXT_RECORD = 36  # cursor done                   follow the link
-CALL = 37  # record                               run it, and go on here when its tasks are done
-SCHEDULE = 38  # record argument                  add a task
-NEXT_TASK = 39  #                                 run the newest task, or return from the call
-CHECK_DEPTH = 40  # out frame WAITING MOST        out: WAITING plus the goals that wait in the frame
+MOVE = 33  # N (out value)..
+STORE = 34  # out known TAG N value..             jumps to `known` if the query already has this record
+READ = 35  # record N out..                       its first values
+LINK = 36  # head record                          put the record first in the list
+NEXT_RECORD = 37  # cursor done                   follow the link
+CALL = 38  # record                               run it, and go on here when its tasks are done
+SCHEDULE = 39  # record argument                  add a task
+NEXT_TASK = 40  #                                 run the newest task, or return from the call
+CHECK_DEPTH = 41  # out frame WAITING MOST        out: WAITING plus the goals that wait in the frame
+
+# How many arguments of a feature stand in `FEATURES`. For those that it lacks, a register holds MISSING.
+FIRST_ARGUMENTS = 4
 
 # Shared features that every program has.
 RESTART_FEATURE, TRUE_LOOP_FEATURE, NO_FEATURES_FEATURE = range(3)

@@ -12,6 +12,7 @@ Three things differ from `numba.njit(cache=True)`:
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import logging
 import pickle
@@ -25,6 +26,9 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.compiler import Compiler
+
+from proppr_parse.support.inlining import register_helper
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,7 +38,6 @@ int64 = cast(Callable[[Any], int], np.int64)
 
 _CONFIG: Any = numba.config  # its settings are made at run time
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HELPER_OPTIONS: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 _SEAL_SIZE = hashlib.sha256().digest_size
 _NO_CACHE = (
     "No cache folder is writable, so every run compiles. "
@@ -45,7 +48,7 @@ _said: set[str] = set()
 
 def kernel(function: Function) -> Function:
     """A function that Python calls: compiled on first use, cached on disk, run without the GIL."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS, pipeline_class=_KernelCompiler)(function)
     if not _CONFIG.DISABLE_JIT:
         try:
             dispatcher._cache = _KernelCache(function)
@@ -60,8 +63,21 @@ def runs_uncached() -> bool:
 
 
 def inline(function: Function) -> Function:
-    """A helper that only kernels call. It is inlined, so passing it many arrays is free."""
-    return cast(Function, numba.njit(**_HELPER_OPTIONS)(function))
+    """A helper that kernels call, with positional arguments. It is inlined, so many arrays pass for free."""
+    register_helper(function, _OPTIONS)
+    return function
+
+
+class _KernelCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        """Searching the compiler's many objects for garbage would take a tenth of its time."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 class _SealedFiles(IndexDataCacheFile):
@@ -111,7 +127,7 @@ class _KernelCache(FunctionCache):
             target_context.refresh()
         compiled = self._load_overload(sig, target_context)
         if compiled is None:
-            _say_once("Compiling the engine for this machine. This happens once and takes about a minute.")
+            _say_once("Compiling the engine for this machine. This happens once and takes under a minute.")
         return compiled
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -69,10 +69,13 @@ def choose_heads(
 ) -> np.ndarray:
     """A head for each word. A sentence whose constraints cannot be met has `NO_HEAD` throughout."""
     words, size = int(lengths.sum()), int(lengths.max(initial=0)) + 1
-    heads = np.zeros(words, np.int32)
+    heads = np.full(words, NO_HEAD, np.int32)
     work = np.empty(3 * size * size + size), np.empty(size * size + 11 * size, np.int32)
     constraints = forbidden or Arcs.none(words), forced or Arcs.none(words)
-    _choose_heads(lengths.astype(np.int64), arcs, *constraints, method, many_roots, *work, heads)
+    given = lengths.astype(np.int64), arcs, *constraints, many_roots, *work, heads
+    # Two kernels, so that a projective parser seldom has to compile the second.
+    if method != PROJECTIVE or not _choose_projective(*given):
+        _choose_others(*given, method)
     return heads
 
 
@@ -89,37 +92,62 @@ def is_projective(heads: list[int]) -> bool:
 
 
 @kernel
-def _choose_heads(
+def _choose_projective(
     lengths: np.ndarray,
     arcs: Arcs,
     forbidden: Arcs,
     forced: Arcs,
-    method: int,
     many_roots: bool,
     reals: np.ndarray,
     ints: np.ndarray,
     heads: np.ndarray,
+) -> bool:
+    """Returns whether every sentence got a tree."""
+    first, all_found = 0, True
+    for length in lengths:
+        size = length + 1
+        scores, chosen = reals[: size * size].reshape((size, size)), ints[:size]
+        found = length == 0
+        # Proved arcs alone come first, since few arcs decode fast.
+        for unproved in (0, _LONGEST_UNPROVED):
+            if not found:
+                _fill_scores(scores, first, unproved, arcs, forbidden, forced)
+                found = decoders.best_projective_tree(
+                    scores, many_roots, chosen, reals[size * size :], ints[size:]
+                )
+        for word in range(length if found else 0):
+            heads[first + word] = chosen[word + 1]
+        first, all_found = first + length, all_found and found
+    return all_found
+
+
+@kernel
+def _choose_others(
+    lengths: np.ndarray,
+    arcs: Arcs,
+    forbidden: Arcs,
+    forced: Arcs,
+    many_roots: bool,
+    reals: np.ndarray,
+    ints: np.ndarray,
+    heads: np.ndarray,
+    method: int,
 ) -> None:
+    """For the sentences without heads. Where constraints rule out every projective tree, arcs may cross."""
     first = 0
     for length in lengths:
         size = length + 1
         scores, chosen = reals[: size * size].reshape((size, size)), ints[:size]
-        spare_reals, spare_ints = reals[size * size :], ints[size:]
-        # Proved arcs alone come first, since few arcs decode fast. Constraints may rule out every
-        # projective tree, so the last attempt lets arcs cross.
-        found = length == 0
-        for attempt in range(3):
-            if found:
+        for attempt in range(2 if method == PROJECTIVE else 0, 3):
+            if length == 0 or heads[first] != NO_HEAD:
                 break
             _fill_scores(scores, first, (0, _LONGEST_UNPROVED, size)[attempt], arcs, forbidden, forced)
             if method == GREEDY:
                 found = _best_heads(scores, chosen)
-            elif method == PROJECTIVE and attempt < 2:
-                found = decoders.best_projective_tree(scores, many_roots, chosen, spare_reals, spare_ints)
             else:
-                found = decoders.best_tree(scores, many_roots, chosen, spare_reals, spare_ints)
-        for word in range(length):
-            heads[first + word] = chosen[word + 1] if found else NO_HEAD
+                found = decoders.best_tree(scores, many_roots, chosen, reals[size * size :], ints[size:])
+            for word in range(length if found else 0):
+                heads[first + word] = chosen[word + 1]
         first += length
 
 
@@ -130,7 +158,8 @@ def _fill_scores(
     """`unproved` is how long an arc without a proof may be; 0 allows none."""
     for word in range(1, len(scores)):
         row, number = scores[word], first + word - 1
-        row[:] = -math.inf
+        for head in range(len(row)):
+            row[head] = -math.inf
         if unproved:
             for head in range(max(word - unproved, 1), min(word + unproved + 1, len(row))):
                 row[head] = _UNPROVED - abs(head - word - 0.25)  # most words lean on the next one
@@ -138,11 +167,14 @@ def _fill_scores(
         for arc in range(arcs.starts[number], arcs.starts[number + 1]):
             row[arcs.heads[arc]] = math.log(max(arcs.scores[arc], 1e-300))
         row[word] = -math.inf
-        for head in forbidden.heads[forbidden.starts[number] : forbidden.starts[number + 1]]:
-            row[head] = -math.inf
-        allowed = forced.heads[forced.starts[number] : forced.starts[number + 1]]
+        for arc in range(forbidden.starts[number], forbidden.starts[number + 1]):
+            row[forbidden.heads[arc]] = -math.inf
+        allowed = range(forced.starts[number], forced.starts[number + 1])
         for head in range(len(row) if len(allowed) else 0):
-            if head not in allowed:
+            is_allowed = False
+            for arc in allowed:
+                is_allowed |= forced.heads[arc] == head
+            if not is_allowed:
                 row[head] = -math.inf
 
 

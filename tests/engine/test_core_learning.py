@@ -259,7 +259,7 @@ def test_a_store_on_disk_gives_each_example_once_an_epoch(memory_mb):
 
     def records(store, rng):
         blocks = store.blocks(HAS_RIGHT, rng)
-        return [w[s : s + record.size.py_func(w[s:])].tolist() for w, starts in blocks for s in starts]
+        return [w[s : s + record.size(w[s:])].tolist() for w, starts in blocks for s in starts]
 
     rng, held, spilled = np.random.default_rng(0), store_of(case, signs), store_of(case, signs, memory_mb)
     expected, first, second = records(held, rng), records(spilled, rng), records(spilled, rng)

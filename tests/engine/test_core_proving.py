@@ -138,7 +138,7 @@ def network(size, seed=0):
 def explored(case, prover, weights):
     """The header and the edges' targets of the first query's graph."""
     (grounding,) = prover.ground(case.encoded(prover, case.queries[:1]), weights)
-    return grounding.words, record.unpack.py_func(grounding.words).edge_target
+    return grounding.words, record.unpack(grounding.words).edge_target
 
 
 EAGER = {RESTART: 0.2}
