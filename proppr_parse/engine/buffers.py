@@ -28,6 +28,7 @@ OUTPUTS = (at.ANSWERS_FULL, at.WORDS_FULL, at.NAMES_FULL)
 class Buffers:
     def __init__(self) -> None:
         self._sizes = dict(_FIRST_SIZES)
+        self._fitted: tuple[at.Code, int] | None = None  # what the scratch was last found to fit
         self._scratch: tuple[tuple[int, ...], at.Scratch] | None = None
         self._outputs: tuple[tuple[int, ...], tuple[np.ndarray, ...]] | None = None
 
@@ -36,9 +37,12 @@ class Buffers:
         if self._sizes[status] >= _LARGEST_SIZES.get(status, _LARGEST_SIZE):
             return False
         self._sizes[status] *= 2
+        self._fitted = None
         return True
 
     def scratch(self, code: at.Code, arity: int) -> at.Scratch:
+        if self._scratch and self._fitted and self._fitted[0] is code and self._fitted[1] == arity:
+            return self._scratch[1]
         shared, width = code.shared_names.shape
         while self._sizes[at.FEATURES_FULL] < shared:
             self._sizes[at.FEATURES_FULL] *= 2
@@ -63,6 +67,7 @@ class Buffers:
         )
         if self._scratch is None or self._scratch[0] != wanted:
             self._scratch = wanted, new_scratch(*wanted)
+        self._fitted = code, arity
         return self._scratch[1]
 
     def results(self, queries: int, arity: int, name_width: int) -> at.Results:

@@ -14,6 +14,7 @@ from proppr_parse.logic.relations import SEQUENCE_SOURCE, Stored
 from proppr_parse.logic.syntax import Signature
 from proppr_parse.logic.values import LARGEST_WEIGHT, FeatureName, Symbols
 from proppr_parse.support.errors import InputError
+from proppr_parse.support.jit import kernel
 
 
 class TableIndex(NamedTuple):
@@ -43,24 +44,54 @@ class Table:
     def index(self, bound: tuple[bool, ...]) -> TableIndex:
         if bound not in self._indexes:
             # If two threads build it, the second must not free the one that a kernel is reading.
-            self._indexes.setdefault(bound, self._build_index(np.array(bound, bool)))
+            self._indexes.setdefault(bound, self._build_index(bound))
         return self._indexes[bound]
 
-    def _build_index(self, bound: np.ndarray) -> TableIndex:
-        count = len(self.rows)
-        columns = [self.rows[:, ~bound]]
-        if self.relation.varied:
-            sources = np.zeros(count, np.int32) if self.row_source is None else self.row_source
-            columns += [sources, encode_weights(np.ones(count) if self.weights is None else self.weights)]
-        elif bound.all():
-            columns = [np.zeros(count, np.int32)]  # a row of no width could not be counted
-        keys = hashing.row_keys(self.rows[:, bound])
-        order = np.argsort(keys, kind="stable")
-        rows, keys = np.column_stack(columns)[order], keys[order]
-        starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][:count])
-        bounds = np.r_[starts, count] * rows.shape[1]
-        table = hashing.make_table(keys[starts], bounds[:-1] << 32 | bounds[1:])
-        return TableIndex(table, hashing.kernel_array(rows.ravel(), np.int32), len(starts) == count)
+    def _build_index(self, bound: tuple[bool, ...]) -> TableIndex:
+        """Rows that come grouped by their key, as a batch's do, need no sorting."""
+        index = self._index_in_order(bound, slice(None))
+        if index is None:
+            keys = hashing.row_keys(self.rows[:, np.array(bound, bool)])
+            index = self._index_in_order(bound, np.argsort(keys, kind="stable"))
+        assert index is not None
+        return index
+
+    def _index_in_order(self, bound: tuple[bool, ...], order: np.ndarray | slice) -> TableIndex | None:
+        """None if the rows of some key are not together."""
+        count, varied = len(self.rows), self.relation.varied
+        # A row of no width could not be counted.
+        rows = np.zeros((count, max(bound.count(False) + 2 * varied, 1)), np.int32)
+        if varied:
+            rows[:, -2] = 0 if self.row_source is None else self.row_source[order]
+            rows[:, -1] = encode_weights(np.ones(1) if self.weights is None else self.weights[order])
+        keys, spans = np.empty((2, count), np.uint64)
+        given = hashing.kernel_array(self.rows[order], np.int32)
+        runs = _find_runs(given, np.array(bound, bool), rows, keys, spans)
+        table = hashing.make_table(keys[:runs], spans[:runs])
+        return (
+            TableIndex(table, rows.ravel(), runs == count) if np.count_nonzero(table[::2]) == runs else None
+        )
+
+
+@kernel
+def _find_runs(
+    rows: np.ndarray, bound: np.ndarray, unbound: np.ndarray, keys: np.ndarray, spans: np.ndarray
+) -> int:
+    """Copy the unbound columns. Counts the runs of rows with one key, and notes the span of each."""
+    runs, start, width = 0, 0, unbound.shape[1]
+    for row in range(len(rows)):
+        key, copied = hashing.SEED, 0
+        for column in range(len(bound)):
+            if bound[column]:
+                key = hashing.fold(key, rows[row, column])
+            else:
+                unbound[row, copied] = rows[row, column]
+                copied += 1
+        key = hashing.finish(key)
+        if runs == 0 or keys[runs - 1] != key:
+            runs, start = runs + 1, row * width
+        keys[runs - 1], spans[runs - 1] = key, start << 32 | (row + 1) * width
+    return runs
 
 
 class Facts:
@@ -138,5 +169,5 @@ def _first_of_each(keys: np.ndarray) -> np.ndarray | slice:
 
 def encode_weights(weights: np.ndarray) -> np.ndarray:
     """`values.encode_weight` for a whole array."""
-    bits = weights.astype(np.float32).view(np.uint32).astype(np.int64)
-    return (((bits + 1) >> 1) - 2**31).astype(np.int32)
+    bits = weights.astype(np.float32).view(np.uint32)
+    return ((bits + 1) >> 1 | np.uint32(2**31)).view(np.int32)

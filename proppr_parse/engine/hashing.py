@@ -91,4 +91,6 @@ def make_table(keys: np.ndarray, payloads: np.ndarray, room: int = 0) -> np.ndar
 
 def kernel_array(array: np.typing.ArrayLike, dtype: type) -> np.ndarray:
     """The array in the one layout that kernels are compiled for; any other would be compiled anew."""
+    if type(array) is np.ndarray and array.dtype == dtype and array.flags.carray:
+        return array  # the usual case, which `require` is slow to see
     return np.require(array, dtype, ["C", "W", "A", "E"])

@@ -32,6 +32,7 @@ Result = TypeVar("Result")
 _SHAPES_COMPILED_AHEAD = 4
 _SEARCH_PER_EDGE = 100
 _FEATURES_PER_SAMPLE = 1009
+_NO_ENDS = np.zeros((1, 3), np.int64)
 
 
 class Problem(NamedTuple):
@@ -111,6 +112,7 @@ class Prover:
         self._lock = threading.Lock()
         self._features_made: Counter[tuple[int, int]] = Counter()  # roughly, by arity and functor
         self._idle_buffers: list[Buffers] = []
+        self._kinds: dict[tuple[str, Pattern, bool], tuple[int, int]] = {}
         self._stored_databases: dict[int, at.Database] = {}
         self._code, self._code_is_stale = self._assemble(), False
 
@@ -119,6 +121,12 @@ class Prover:
 
         A `distinct` query has exactly the answers that the rules imply, all of one score, or else it fails.
         """
+        asked = name, tuple(pattern), distinct
+        if asked not in self._kinds:
+            self._kinds[asked] = self._find_kind(*asked)
+        return self._kinds[asked]
+
+    def _find_kind(self, name: str, pattern: Pattern, distinct: bool) -> tuple[int, int]:
         signature = Signature(name, len(pattern))
         if signature not in self.program.definitions and signature not in self.relations:
             raise InputError(unknown_predicate(signature, [*self.program.definitions, *self.relations]))
@@ -141,9 +149,8 @@ class Prover:
     ) -> at.Queries:
         """Queries of one kind. Given each one's `right` answer, all its other answers count as wrong."""
         count = len(args)
-        shape, mode, arity = (
-            np.full(count, n, np.int32) for n in (*self.query_kind(name, pattern, distinct), len(pattern))
-        )
+        kind = np.array([*self.query_kind(name, pattern, distinct), len(pattern)], np.int32)
+        shape, mode, arity = kind.repeat(count).reshape(3, count)
         labels = args[:0] if right is None else right
         return at.Queries(
             shape,
@@ -270,8 +277,8 @@ class Prover:
             while first < stretch.stop:
                 part = _slice(queries, first, stretch.stop)
                 results, done = self._prove_some(part, recording, current, table, options, buffers)
-                ends = np.vstack([np.zeros(3, np.int64), results.ends[:done]])
-                unusual = np.flatnonzero(results.status[:done]).tolist()
+                ends = np.concatenate([_NO_ENDS, results.ends[:done]])
+                unusual = results.status[:done].nonzero()[0].tolist()
                 problems = [
                     self._problem(first + q, part.shape[q], int(results.status[q]), results.detail[q])
                     for q in unusual
@@ -383,6 +390,8 @@ class Prover:
 
 
 def _slice(queries: at.Queries, first: int, end: int) -> at.Queries:
+    if end - first == len(queries.shape):
+        return queries
     part = slice(first, end)
     return queries._replace(
         shape=queries.shape[part],

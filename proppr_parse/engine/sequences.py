@@ -21,12 +21,12 @@ class Sequences:
 
     def __init__(self, lengths: Sequence[int] | np.ndarray = (), columns: int = 0) -> None:
         sizes = np.asarray(lengths, np.int64) + 1
-        ends = np.cumsum(sizes)
+        ends = sizes.cumsum()
         self.anchors = ends - sizes
-        self.items = np.full((sizes.sum(), at.FIRST_COLUMN + columns), MISSING, np.int32)
-        self.items[:, at.ANCHOR] = np.repeat(self.anchors, sizes)
-        self.items[:, at.SEQUENCE_END] = np.repeat(ends, sizes)
-        self.members = np.flatnonzero(self.items[:, at.ANCHOR] != np.arange(len(self.items)))
+        anchors = self.anchors.repeat(sizes)
+        self.items = np.full((len(anchors), at.FIRST_COLUMN + columns), MISSING, np.int32)
+        self.items[:, at.ANCHOR], self.items[:, at.SEQUENCE_END] = anchors, ends.repeat(sizes)
+        (self.members,) = (anchors != np.arange(len(anchors))).nonzero()
         self.tables: Mapping[Signature, Table] = {}
 
     def column(self, number: int) -> np.ndarray:

@@ -46,14 +46,14 @@ def strength_and_slope(squash: int, total: float, floor: float) -> tuple[float, 
 @inline
 def to_strengths(squash: int, totals: np.ndarray, floor: float) -> None:
     """`strength_and_slope` without the slopes, in place, in loops that do several totals at once."""
-    clips, is_tanh = squash == _CLIPEXP, squash == _TANH
+    clips, is_sigmoid, is_tanh = squash == _CLIPEXP, squash == _SIGMOID, squash == _TANH
     if squash == _EXP or clips:
         most = 1.0 if clips else _LARGEST_EXPONENT
         for entry in range(len(totals)):
             total = totals[entry]
             totals[entry] = _exp(min(total, most)) * (max(total, 1.0) if clips else 1.0)
-    elif squash == _SIGMOID or is_tanh or squash == _TANH1:
-        scale, shift = 1.0 if squash == _SIGMOID else 2.0, 1.0 if is_tanh else 0.0
+    elif is_sigmoid or is_tanh or squash == _TANH1:
+        scale, shift = 1.0 if is_sigmoid else 2.0, 1.0 if is_tanh else 0.0
         for entry in range(len(totals)):
             totals[entry] = scale / (1 + _exp(min(-scale * totals[entry], _LARGEST_EXPONENT))) - shift
     for entry in range(len(totals)):

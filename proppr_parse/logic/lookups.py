@@ -113,6 +113,8 @@ class Lookup:
         if relation.items and all(map(self._is_free, range(relation.items))):
             self._item(0)
         bound = tuple(not self._is_free(position) for position in range(len(goal.args)))
+        if relation.few and all(bound[: relation.items]):
+            bound = tuple(position < relation.items for position in range(len(bound)))
         keys = [self._needed(position) for position, known in enumerate(bound) if known]
         wanted = [position for position, known in enumerate(bound) if not known]
         cursor, end = asm.temporary(), asm.temporary()

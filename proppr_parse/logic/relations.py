@@ -21,12 +21,14 @@ class Stored:
     """Rows in a table. `is_key` says whether the bound arguments match at most one row.
 
     The first `items` arguments are items. If none of them is bound, only the query's sequence is searched.
+    `few` says that those items have few rows, which it is cheaper to look through than to index further.
     """
 
     sources: tuple[FeatureName, ...] = (SEQUENCE_SOURCE,)
     weighted: bool = False
     is_key: Callable[[tuple[bool, ...]], bool] = all
     items: int = 0
+    few: bool = False
 
     @property
     def varied(self) -> bool:

@@ -14,15 +14,16 @@ from proppr_parse.engine.sequences import item_values
 from proppr_parse.engine.weights import Weights
 from proppr_parse.logic.relations import Stored
 from proppr_parse.logic.syntax import Program, Signature
-from proppr_parse.logic.values import FIRST_ITEM, MISSING, BatchSymbols
+from proppr_parse.logic.values import FIRST_ITEM, BatchSymbols
 from proppr_parse.parser import predicates as p
 from proppr_parse.parser import registry, tree_facts
 from proppr_parse.parser.checking import built_ins_used, check_rules, queries_of
 from proppr_parse.parser.registered_facts import table_of, without_trees
 from proppr_parse.parser.scorer import ScorerReading
 from proppr_parse.parser.scorer_facts import add_reading
-from proppr_parse.parser.sentence_facts import SentenceFacts
+from proppr_parse.parser.sentence_facts import SentenceFacts, fields_read_by
 from proppr_parse.parser.settings import Settings
+from proppr_parse.parser.spellings import Spellings
 from proppr_parse.support.errors import InputError
 from proppr_parse.text.boundaries import find_boundaries
 from proppr_parse.text.kinds import KINDS
@@ -61,6 +62,7 @@ class Passes:
         self.wanted = built_ins_used(program, *(Signature(name, len(pattern)) for name, pattern in asked))
         self._registered = [each for name, each in registry.REGISTERED.items() if name in self.wanted]
         self.order = [query for query in p.PASSES if self.defines(query)]
+        self._spellings = Spellings(fields_read_by(self.wanted))
         self._plain = Weights(symbols=lexicons.symbols)
         # Once a later pass is compiled, the prover wants its tables during the earlier passes too.
         self._empty_tables = {
@@ -86,7 +88,7 @@ class Passes:
         self.check_lengths(sentences)
         symbols = self.prover.symbols if learning else BatchSymbols(self.prover.symbols)
         tag_field = "upos" if self.settings.tags == "upos" else "tag"
-        facts = SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field)
+        facts = SentenceFacts([s.tokens for s in sentences], self.wanted, symbols, tag_field, self._spellings)
         if facts.wants_boundaries:
             pairs = (pair for s in whole for pair in zip(s.tokens, find_boundaries(s), strict=True))
             facts.add_boundaries([boundary for token, boundary in pairs if token.kind in kinds])
@@ -130,17 +132,18 @@ class Passes:
         if query in (p.FORBID, p.FORCE):
             queries.mode[:] = layout.EXACT  # push may pass over an unlikely proof
         starts, values, scores = self._answer(queries, batch, weights, jobs)
-        words = np.repeat(np.arange(len(facts.members)), np.diff(starts))
-        heads = values - FIRST_ITEM - facts.roots[words]
-        strays = np.flatnonzero((heads < 0) | (heads > np.repeat(facts.lengths, facts.lengths)[words]))
+        counts = starts[1:] - starts[:-1]
+        words = np.arange(len(counts)).repeat(counts)
+        heads = values - item_values(facts.roots).repeat(counts)
+        (strays,) = ((heads < 0) | (heads > facts.lengths.repeat(facts.lengths).repeat(counts))).nonzero()
         if len(strays):
             answer = facts.symbols.text(int(values[strays[0]]))
             place = self.program.definitions[query][0].head.place
             raise place.fault(f"{query} must give a token as its second argument, but a proof gives {answer}")
-        arcs = Arcs(starts, heads.astype(np.int32), scores)
-        if not (others := heads != facts.places[words]).all():
+        arcs = Arcs(starts, heads, scores)
+        if not (others := heads != facts.places.repeat(counts)).all():
             arcs, words = arcs.select(others), words[others]
-        return arcs._replace(scores=arcs.scores / np.bincount(words, arcs.scores)[words])
+        return Arcs(arcs.starts, arcs.heads, arcs.scores / np.bincount(words, arcs.scores)[words])
 
     def heads(
         self, batch: Batch, arcs: Arcs, *, greedy: bool = False, roots: str | None = None
@@ -207,7 +210,7 @@ class Passes:
         return self._queries(p.RELATION, given, None if right is None else facts.encode(right))
 
     def _queries(self, query: Signature, given: list[np.ndarray], right: np.ndarray | None) -> layout.Queries:
-        args = np.column_stack([*given, np.full(len(given[0]), MISSING, np.int32)])
+        args = np.array([*given, given[0]]).T  # the last is the variable's place
         pattern = (*[None] * len(given), 0)
         labels = None if right is None else np.column_stack([*given, right])
         # No walk can be sure to find all that a recursive constraint implies.
@@ -217,6 +220,8 @@ class Passes:
     def _answer(self, queries: layout.Queries, batch: Batch, weights: Weights, jobs: int | None) -> _Scored:
         parts = list(self.prover.answer(queries, weights, batch.facts, jobs))
         note_problems(batch, [problem for part in parts for problem in part.problems])
+        if len(parts) == 1:
+            return _Scored(parts[0].starts.copy(), parts[0].args[:, -1], parts[0].scores)
         counts = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
         values = np.concatenate([np.zeros(0, np.int32), *(part.args[:, -1] for part in parts)])
         return _Scored(np.cumsum(counts), values, np.concatenate([[], *(part.scores for part in parts)]))

@@ -167,8 +167,8 @@ ENCODER = _named(
         "neurallog/2": _keyed_by(2, weighted=True),
         "neuralscore/3": _keyed_by(2),
         "neuralrank/3": _keyed_by(2),
-        "neurallabel/3": Stored(items=2),
-        "neurallabellog/3": Stored(weighted=True, items=2),
+        "neurallabel/3": Stored(items=2, few=True),
+        "neurallabellog/3": Stored(weighted=True, items=2, few=True),
     }
 )
 RELATION_NAMES = _named({"relationname/1": Stored()})

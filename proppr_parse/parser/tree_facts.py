@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from proppr_parse.trees.arcs import Arcs
 KINSHIPS = ("other", "head", "grandparent", "ancestor", "sibling", "child", "descendant")
 _OTHER, _HEAD, _GRANDPARENT, _ANCESTOR, _SIBLING, _CHILD, _DESCENDANT = range(len(KINSHIPS))
 _MOST_COUNTED = 3
+_CHILD_OF = Signature("draftchild", 2)
 _GRADE_LIMITS = np.array([0.003, 0.01, 0.03, 0.07, 0.15, 0.3, 0.5, 0.7, 0.9])
 
 
@@ -37,7 +39,7 @@ class _ArcFacts(NamedTuple):
 
 def grades(scores: np.ndarray) -> np.ndarray:
     """Scores as the integers 0 to 9, so that they can name features."""
-    return ZERO + np.searchsorted(_GRADE_LIMITS, scores)
+    return ZERO + _GRADE_LIMITS.searchsorted(scores)
 
 
 def add_tree(facts: SentenceFacts, heads: np.ndarray, shortlist: Arcs) -> None:
@@ -46,29 +48,28 @@ def add_tree(facts: SentenceFacts, heads: np.ndarray, shortlist: Arcs) -> None:
     of_arc = _ArcFacts(*np.zeros((5, len(shortlist.heads)), np.int32))
     _describe(facts.lengths, heads.astype(np.int32), shortlist, of_word, of_arc)
 
-    every_word = slice(None)
     facts.fill_with_tokens(Field.DRAFT_HEAD, heads)
     facts.fill_with_tokens(Field.PHRASE_START, of_word.phrase_start)
     facts.fill_with_tokens(Field.PHRASE_END, of_word.phrase_end)
     facts.fill(Field.LEFT_CHILDREN, ZERO + np.minimum(of_word.left_children, _MOST_COUNTED))
     facts.fill(Field.RIGHT_CHILDREN, ZERO + np.minimum(of_word.right_children, _MOST_COUNTED))
-    facts.add_table(
-        Signature("draftchild", 2), facts.head_items(every_word, heads), item_values(facts.members)
-    )
+    members, words = item_values(facts.members), shortlist.words
+    facts.add_table(_CHILD_OF, facts.head_items(slice(None), heads), members)
 
-    words = shortlist.words
-    pairs = item_values(facts.members[words]), facts.head_items(words, shortlist.heads)
+    pairs = members[words], facts.head_items(words, shortlist.heads)
     facts.add_table(SHORTLIST, *pairs)
-    for name, values in {
-        "draftscore": grades(shortlist.scores),
-        "draftrank": ZERO + np.minimum(of_arc.rank, _MOST_COUNTED + 1),
-        "innersibling": facts.head_items(words, of_arc.inner_sibling),
-        "outersibling": facts.head_items(words, of_arc.outer_sibling),
-        "crossings": ZERO + np.minimum(of_arc.crossings, _MOST_COUNTED),
-        "kinship": facts.encode(KINSHIPS)[of_arc.kinship],
-    }.items():
+    values: dict[str, Callable[[], np.ndarray]] = {
+        "draftscore": lambda: grades(shortlist.scores),
+        "draftrank": lambda: ZERO + np.minimum(of_arc.rank, _MOST_COUNTED + 1),
+        "innersibling": lambda: facts.head_items(words, of_arc.inner_sibling),
+        "outersibling": lambda: facts.head_items(words, of_arc.outer_sibling),
+        "crossings": lambda: ZERO + np.minimum(of_arc.crossings, _MOST_COUNTED),
+        "kinship": lambda: kinships[of_arc.kinship],
+    }
+    kinships = facts.encode(KINSHIPS)
+    for name, make in values.items():
         if Signature(name, 3) in facts.wanted:
-            facts.add_table(Signature(name, 3), *pairs, values)
+            facts.add_table(Signature(name, 3), *pairs, make())
 
 
 @kernel

@@ -34,7 +34,7 @@ class Arcs(NamedTuple):
     @property
     def words(self) -> np.ndarray:
         """The word of each row."""
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        return np.arange(len(self.starts) - 1).repeat(self.starts[1:] - self.starts[:-1])
 
     @classmethod
     def join(cls, parts: Sequence[Arcs]) -> Arcs:
@@ -50,7 +50,8 @@ class Arcs(NamedTuple):
             yield Arcs(self.starts[first : end + 1] - rows.start, self.heads[rows], self.scores[rows])
 
     def select(self, kept: np.ndarray) -> Arcs:
-        return Arcs(np.r_[0, np.cumsum(kept)][self.starts], self.heads[kept], self.scores[kept])
+        (rows,) = kept.nonzero()
+        return Arcs(rows.searchsorted(self.starts), self.heads[rows], self.scores[rows])
 
     def score_of(self, heads: np.ndarray) -> np.ndarray:
         """The score of one head for each word; 0 where that arc has no proof."""
