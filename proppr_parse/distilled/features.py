@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, starmap
 from zlib import crc32
 
 import numpy as np
@@ -25,7 +27,7 @@ def feature_keys(sentences: Sequence[Sentence]) -> np.ndarray:
         gaps += [False, *gaps_before(sentence)]
     words = [word_of(form) if form else "<root>" for form, _ in numbers]
     described = zip(words, (kind for _, kind in numbers), dictionary_tags(words), strict=True)
-    keys = np.array([[_key(name) for name in _features(*each)] for each in described], np.uint32)
+    keys = np.frombuffer(b"".join(starmap(_packed_keys, described)), np.uint32).reshape(-1, SLOTS - 1)
     return np.column_stack([keys[rows], np.where(gaps, _key("gap"), _key("no gap")).astype(np.uint32)])
 
 
@@ -35,6 +37,11 @@ def gaps_before(sentence: Sentence) -> list[bool]:
     if 2 * sum(gaps) > len(gaps):
         gaps = [False] * len(gaps)
     return [False, *gaps][: len(sentence.tokens)]
+
+
+@lru_cache(maxsize=2**15)
+def _packed_keys(word: str, kind: str, word_class: str) -> bytes:
+    return array("I", map(_key, _features(word, kind, word_class))).tobytes()
 
 
 def _features(word: str, kind: str, word_class: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from proppr_parse.parser.scorer import ScorerReading
+from proppr_parse.support.jit import kernel
 from proppr_parse.trees.arcs import Arcs
 
 ROLE_WIDTH = 128
@@ -18,6 +19,7 @@ ROOT_ZONE = 2 * REACH + 1
 # A network is surer of itself than new text bears out.
 _TEMPERATURE = 1.5
 _LEAST_PROBABILITY = 1e-3
+_USUAL_PLACES = 256
 
 
 def readout_shapes(width: int, tags: int, labels: int) -> dict[str, tuple[int, ...]]:
@@ -39,6 +41,14 @@ def zones_of(dependents: Any, heads: Any) -> Any:
     return ((heads - dependents).clip(-REACH, REACH) + REACH) * (heads > 0) + ROOT_ZONE * (heads == 0)
 
 
+def _zone_table(places: int) -> np.ndarray:
+    """By head and then by word."""
+    return zones_of(np.arange(1, places), np.arange(places)[:, None])
+
+
+_USUAL_ZONES = _zone_table(_USUAL_PLACES)
+
+
 def read_out(
     roles: Iterable[np.ndarray], weights: Mapping[str, np.ndarray], tags: Sequence[str]
 ) -> ScorerReading:
@@ -49,25 +59,49 @@ def read_out(
 def _read_sentence(
     roles: np.ndarray, weights: Mapping[str, np.ndarray], tags: Sequence[str]
 ) -> ScorerReading:
-    """A biaffine score for each arc (Dozat and Manning, 2017), and a hidden layer for its label."""
-    parts = roles[:, : ROLES * ROLE_WIDTH].reshape(len(roles), ROLES, ROLE_WIDTH)
-    places = np.arange(len(roles))
-    zones = zones_of(places[1:, None], places)
-    wanted = np.tanh(parts[1:, 0]) @ weights["arc.weight"].T + weights["arc.bias"]
-    scores = wanted @ np.tanh(parts[:, 1]).T + weights["arc_zones"][zones]
-    np.fill_diagonal(scores[:, 1:], -np.inf)
+    """A biaffine score for each arc (Dozat and Manning, 2017), and a hidden layer for its label.
+
+    The choices run down each column, since NumPy is slow to sum along short rows.
+    """
+    size, roles = len(roles), np.ascontiguousarray(roles, np.float32)
+    zones = _USUAL_ZONES[:size, : size - 1] if size <= _USUAL_PLACES else _zone_table(size)
+    squashed = np.tanh(roles[:, : 2 * ROLE_WIDTH])
+    wanted = weights["arc.weight"] @ squashed[1:, :ROLE_WIDTH].T + weights["arc.bias"][:, None]
+    scores = squashed[:, ROLE_WIDTH:] @ wanted + weights["arc_zones"].take(zones)
+    scores[1:].ravel()[::size] = -np.inf  # no word is its own head
     probabilities = _softmax(scores)
-    words, heads = np.nonzero(
-        probabilities >= np.minimum(probabilities.max(1, keepdims=True), _LEAST_PROBABILITY)
-    )
-    hidden = parts[words + 1, 2] + parts[heads, 3] + weights["label_zones"][zones[words, heads]]
-    labels = _softmax(np.maximum(hidden, 0) @ weights["label.weight"].T + weights["label.bias"])
-    arcs = Arcs(words.searchsorted(places), heads.astype(np.int32), probabilities[words, heads].astype(float))
-    return ScorerReading(
-        arcs, labels, [tags[tag] for tag in roles[1:, ROLES * ROLE_WIDTH :].argmax(1).tolist()]
-    )
+    words, heads = (probabilities >= np.minimum(probabilities.max(0), _LEAST_PROBABILITY)).T.nonzero()
+    hidden = np.empty((len(words), ROLE_WIDTH), np.float32)
+    _join_roles(roles, weights["label_zones"], words + 1, heads.copy(), zones[heads, words], hidden)
+    labels = _softmax(weights["label.weight"] @ hidden.T + weights["label.bias"][:, None]).T
+    starts = words.searchsorted(np.arange(size))
+    arcs = Arcs(starts, heads.astype(np.int32), probabilities[heads, words].astype(float))
+    best_tags = roles[1:, ROLES * ROLE_WIDTH :].argmax(1).tolist()
+    return ScorerReading(arcs, np.ascontiguousarray(labels), [tags[tag] for tag in best_tags])
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
-    powers = np.exp((scores - scores.max(1, keepdims=True)) / _TEMPERATURE)
-    return powers / powers.sum(1, keepdims=True)
+    """Of each column, in place."""
+    scores -= scores.max(0)
+    scores /= _TEMPERATURE
+    np.exp(scores, out=scores)
+    scores /= scores.sum(0)
+    return scores
+
+
+@kernel
+def _join_roles(
+    roles: np.ndarray,
+    of_zone: np.ndarray,
+    dependents: np.ndarray,
+    heads: np.ndarray,
+    zones: np.ndarray,
+    hidden: np.ndarray,
+) -> None:
+    for arc in range(len(hidden)):
+        dependent, head, zone = dependents[arc], heads[arc], zones[arc]
+        for at in range(ROLE_WIDTH):
+            total = (
+                roles[dependent, 2 * ROLE_WIDTH + at] + roles[head, 3 * ROLE_WIDTH + at] + of_zone[zone, at]
+            )
+            hidden[arc, at] = max(total, np.float32(0))

@@ -1,4 +1,4 @@
-"""The distilled scorer in NumPy. `neural.recurrent` is its twin in PyTorch, which trains it."""
+"""The distilled scorer without PyTorch. `neural.recurrent` is its twin in PyTorch, which trains it."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from proppr_parse.distilled.features import SLOTS, feature_keys
-from proppr_parse.distilled.lstm import ArrayBiLstm, Product
+from proppr_parse.distilled.lstm import ArrayBiLstm
 from proppr_parse.distilled.packed import PackedWeights, require
+from proppr_parse.distilled.product import Product
 from proppr_parse.distilled.readout import read_out, readout_shapes
 from proppr_parse.parser.batches import BATCH_SIZE
 from proppr_parse.parser.scorer import ScorerReading
@@ -18,7 +19,7 @@ from proppr_parse.trees.sentence import Sentence
 LAYERS, HIDDEN, SLOT_WIDTH = 3, 128, 48
 WIDTH = SLOTS * SLOT_WIDTH
 
-_TOKENS_AT_ONCE = 4000  # bounds memory
+_TOKENS_AT_ONCE = 2000  # bounds memory
 
 
 class DistilledWeights(PackedWeights):
@@ -55,6 +56,6 @@ class DistilledScorer:
     def roles(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:
         sizes = np.array([len(sentence.tokens) + 1 for sentence in sentences])
         states = self._embedding[rows_of(feature_keys(sentences), self._keys)].reshape(-1, WIDTH)
-        states = self._lstm.run(states.astype(np.float32), sizes)
+        states = self._lstm.run(states, sizes)
         roles = self._roles.of(states)[0] + self._readout["roles.bias"]
         return np.split(roles, np.cumsum(sizes)[:-1])
