@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from proppr_parse.text.tagger import Tagger
 from proppr_parse.text.tagsets import TAGS_OF_KIND, UPOS
 from proppr_parse.text.tokenizer import Cutter, tokenize, tokenize_english, training_runs
 from proppr_parse.text.user_words import UserWords, read_word_list, source_name
+from proppr_parse.text.word_table import WordTable, WordTags
 from proppr_parse.trees.batching import in_batches
 from proppr_parse.trees.sentence import Sentence, Token
 
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 """Raise this when a feature or a hash changes: weights are stored under their features' keys."""
 
+_TAG_OF = attrgetter("tag")
 _BATCH_SIZE = 2000
 """Characters or tokens at a time. It bounds memory, and keeps the feature arrays in the processor's cache."""
 
@@ -71,10 +73,13 @@ class Analyzer:
                 *(source_name(source), listed.first_lines[unknown[0]], listed.tags[unknown[0]]),
                 np.isin(listed.tag_numbers, unknown).sum(),
             )
-        tags, word_tags = dict(self.user_tags), [own_tags[number] for number in listed.tag_numbers]
-        tags.update(compress(zip(listed.words, word_tags, strict=True), word_tags))
-        words = UserWords([*self.user_words.words, *listed.words], normalised=True)
-        return replace(self, user_words=words, user_tags=tags)
+        table = WordTable(listed.text)
+        tags: Mapping[str, str] = WordTags(table, listed.tag_numbers, own_tags)
+        if earlier := self.user_words.table.text:
+            table = WordTable(earlier + listed.text)
+        if self.user_tags:
+            tags = {**self.user_tags, **tags}
+        return replace(self, user_words=UserWords(table), user_tags=tags)
 
     def user_dictionary(self) -> list[str]:
         """The lines from which `with_user_words` gives these user words and tags again.
@@ -88,7 +93,8 @@ class Analyzer:
 
         Unlike user words, they are saved with the model. Their tags are not read.
         """
-        return replace(self, new_words=self.new_words | frozenset(read_word_list(source, encoding).words))
+        words = read_word_list(source, encoding).text.split("\n")[:-1]
+        return replace(self, new_words=self.new_words.union(words))
 
     def tokenize(self, sentences: Iterable[Sentence]) -> None:
         """Replace each sentence's tokens with those of its text."""
@@ -190,23 +196,26 @@ def _tag(
     chinese = tagger.language is CHINESE
     proper_noun = tagger.nearest_tag("NR") or "NR"
     tokens = [token for sentence in sentences for token in sentence.tokens]
+    if user_tags and isinstance(user_tags, WordTags):
+        user_tags = user_tags.among([normalize(token.form) for token in tokens if token.tag == "_"])
+    kind_of = tagger.language.kind_of
     for token in tokens:
         # The tokenizer saw the context, so a kind that it gave stands.
-        if token.kind == "word":
-            token.kind = tagger.language.kind_of(token.form)
+        if (kind := token.kind) == "word":
+            kind = token.kind = kind_of(token.form)
         if token.tag != "_":
             continue
-        if token.kind not in parsed_kinds:
-            tag, upos = TAGS_OF_KIND[token.kind]
+        if kind not in parsed_kinds:
+            tag, upos = TAGS_OF_KIND[kind]
             token.tag = tag if chinese else upos
             token.upos = token.upos if token.upos in UPOS else upos
-        elif token.kind == "mention" and chinese:
+        elif kind == "mention" and chinese:
             token.tag = proper_noun
         elif user_tags:
             token.tag = user_tags.get(normalize(token.form), "_")
-    if guess:
-        sequences = ([token for token in each.tokens if token.kind in parsed_kinds] for each in sentences)
-        tagger.tag([sequence for sequence in sequences if any(token.tag == "_" for token in sequence)])
+    if guess and (open_ones := [each for each in sentences if "_" in map(_TAG_OF, each.tokens)]):
+        tagger.tag([[token for token in each.tokens if token.kind in parsed_kinds] for each in open_ones])
+    upos_of = tagger.upos_of
     for token in tokens:
         if token.upos not in UPOS and token.tag != "_":
-            token.upos = tagger.upos(token.tag)
+            token.upos = upos_of.get(token.tag) or tagger.upos(token.tag)

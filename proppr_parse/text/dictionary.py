@@ -13,7 +13,7 @@ import numpy as np
 from proppr_parse.support.cache import cached_value
 from proppr_parse.support.files import cache_folder
 from proppr_parse.support.jit import runs_uncached
-from proppr_parse.text.hashing import KeyIndex, code_points, span_keys
+from proppr_parse.text.hashing import KeyIndex, code_points, span_keys, word_keys
 from proppr_parse.text.normalize import normalize
 
 log = logging.getLogger(__name__)
@@ -42,8 +42,7 @@ class Dictionary:
 
     def count(self, word: str) -> int:
         """How often jieba's corpus had a normalised word."""
-        keys = span_keys(code_points(word), np.array([0]), np.array([len(word)]))
-        return int(self.counts[self.find(keys)[0]])
+        return int(self.counts[self.find(word_keys([word]))[0]])
 
     def characters(self, codes: np.ndarray) -> np.ndarray:
         """For each character: how often it takes each of the four `places` in a word, as a logarithm,

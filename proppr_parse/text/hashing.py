@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -23,6 +24,11 @@ def span_keys(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nda
     keys = np.empty(len(starts), np.int64)
     _hash_spans(codes, np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64), keys)
     return keys
+
+
+def word_keys(words: Sequence[str]) -> np.ndarray:
+    edges = np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1)
+    return span_keys(code_points("".join(words)), edges[:-1], edges[1:])
 
 
 def feature_keys(templates: Sequence[Sequence[np.ndarray]]) -> np.ndarray:

@@ -8,8 +8,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
+from itertools import chain, compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -18,10 +20,11 @@ from proppr_parse.support.cache import cached_value
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name, read_lines
 from proppr_parse.text.graphemes import skeleton
-from proppr_parse.text.hashing import code_points
+from proppr_parse.text.hashing import code_points, span_keys
 from proppr_parse.text.normalize import normalize
 from proppr_parse.text.scanner import HAN, Piece, scan
 from proppr_parse.text.stored import Arrays, checked, checked_names, pack_names
+from proppr_parse.text.word_table import WordTable, as_lines
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +47,10 @@ class Entry(NamedTuple):
 
 
 class WordList(NamedTuple):
-    """Normalised words, each with its place in `tags`. `tags[0]` stands for none."""
+    """Normalised words, one a line, each with its place in `tags`. `tags[0]` stands for none."""
 
-    words: list[str]
-    tag_numbers: list[int]
+    text: str
+    tag_numbers: np.ndarray
     tags: list[str]
     first_lines: list[int]
     """Where each tag is first used."""
@@ -78,30 +81,28 @@ def _word_list(source: FilePath | Iterable[str], encoding: str | None) -> WordLi
         numbers.append(tags.setdefault(entry.tag or "", len(tags)))
         if len(tags) > len(first_lines):
             first_lines.append(entry.line)
-    return WordList(_plain_spellings(words), numbers, list(tags), first_lines)
+    return WordList(_plain_lines(words), np.array(numbers, np.int32), list(tags), first_lines)
 
 
-def _plain_spellings(words: Iterable[str]) -> list[str]:
-    return normalize(skeleton("".join(f"{word}\n" for word in words))[0]).split("\n")[:-1]
+def _plain_lines(words: Iterable[str]) -> str:
+    return normalize(skeleton(as_lines(words))[0])
 
 
 def _pack(listed: WordList) -> dict[str, np.ndarray]:
     return {
-        "words": pack_names(listed.words),
-        "tag_numbers": np.array(listed.tag_numbers, np.int32),
+        "words": np.frombuffer(listed.text.encode(), np.uint8),
+        "tag_numbers": listed.tag_numbers,
         "tags": pack_names(listed.tags[1:]),
         "first_lines": np.array(listed.first_lines, np.int32),
     }
 
 
 def _unpack(arrays: Arrays) -> WordList:
-    words, tags = checked_names(arrays, "words"), ["", *checked_names(arrays, "tags")]
-    numbers = checked(arrays, "tag_numbers", np.int32, len(words))
+    text, tags = arrays["words"].tobytes().decode(), ["", *checked_names(arrays, "tags")]
+    numbers = checked(arrays, "tag_numbers", np.int32, text.count("\n"))
     if not ((numbers >= 0) & (numbers < len(tags))).all():
         raise ValueError("a tag's number is out of range")
-    return WordList(
-        words, numbers.tolist(), tags, checked(arrays, "first_lines", np.int32, len(tags)).tolist()
-    )
+    return WordList(text, numbers, tags, checked(arrays, "first_lines", np.int32, len(tags)).tolist())
 
 
 def source_name(source: FilePath | Iterable[str]) -> str:
@@ -170,21 +171,27 @@ def _visible_part(field: str) -> str:
 class UserWords:
     """Finds user words in a text, whatever their width, case and script."""
 
-    def __init__(self, words: Iterable[str] = (), *, normalised: bool = False) -> None:
-        words = list(words) if normalised else _plain_spellings(words)
-        self.words = frozenset(words)
-        lengths = np.fromiter(map(len, words), np.int64, len(words))
-        firsts = code_points("".join(words))[np.cumsum(lengths) - lengths]
-        self._lengths: dict[str, list[int]] = {}
-        for pair in np.unique(firsts << 32 | lengths)[::-1].tolist():
-            self._lengths.setdefault(chr(pair >> 32), []).append(pair & 0xFFFFFFFF)
+    def __init__(self, words: Iterable[str] | WordTable = (), *, normalised: bool = False) -> None:
+        if not isinstance(words, WordTable):
+            words = WordTable(as_lines(words) if normalised else _plain_lines(words))
+        self.table = words
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An earlier release pickled the words as a set."""
+        self.table = state.get("table") or WordTable(as_lines(state["words"]))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.table.words())
 
     def scan(self, text: str, scan: Callable[[str], list[Piece]] = scan) -> list[Piece]:
         """As `scan`, with each user word as a finished piece of kind `word`."""
         pieces = scan(text)
-        if not self.words:
+        if not self.table.lengths:
             return pieces
         found = list(self._find(normalize(text), _possible_edges(text, pieces)))
+        if not found:
+            return pieces
         covered = {position for start, end in found for position in range(start, end)}
         result = [(start, end, "word") for start, end in found]
         for start, end, kind in pieces:
@@ -197,14 +204,20 @@ class UserWords:
 
     def _find(self, text: str, edges: set[int]) -> Iterator[tuple[int, int]]:
         """Of overlapping words the leftmost wins, and then the longest."""
-        reached = 0
-        for start, character in enumerate(text):
-            if start >= reached and start in edges:
-                for length in self._lengths.get(character, ()):
-                    if start + length in edges and text[start : start + length] in self.words:
-                        reached = start + length
-                        yield start, reached
-                        break
+        spans = [
+            (start, start + length)
+            for start, character in enumerate(text)
+            if start in edges
+            for length in self.table.lengths.get(character, ())
+            if start + length in edges
+        ]
+        if not spans:
+            return
+        reached, bounds = 0, np.fromiter(chain.from_iterable(spans), np.int64, 2 * len(spans))
+        places = self.table.index.find(span_keys(code_points(text), bounds[::2], bounds[1::2]))
+        for start, end in compress(spans, (places >= 0).tolist()):
+            if start >= reached:
+                yield start, (reached := end)
 
 
 def _possible_edges(text: str, pieces: list[Piece]) -> set[int]:

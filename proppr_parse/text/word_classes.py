@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from functools import cache
 from string import ascii_lowercase
 
-import numpy as np
-
 from proppr_parse.text.dictionary import load_dictionary, tag_code
-from proppr_parse.text.hashing import code_points, span_keys
+from proppr_parse.text.hashing import word_keys
 
 UNLISTED = "unlisted"
 NAME_TAGS = ("nr", "nrt", "nrfg")
@@ -17,10 +15,8 @@ NAME_TAGS = ("nr", "nrt", "nrfg")
 
 def dictionary_tags(words: Sequence[str]) -> list[str]:
     """jieba's tag for each normalised word, or `UNLISTED`."""
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
-    ends = np.cumsum(lengths)
     dictionary, names = load_dictionary(), _tag_names()
-    rows = dictionary.find(span_keys(code_points("".join(words)), ends - lengths, ends))
+    rows = dictionary.find(word_keys(words))
     return [names.get(code, UNLISTED) for code in dictionary.tags[rows].tolist()]
 
 

@@ -1,4 +1,5 @@
 import codecs
+import pickle
 
 import pytest
 
@@ -131,3 +132,12 @@ def test_a_large_dictionary_is_cached_until_it_changes(analyzer, analyze, tmp_pa
     assert analyzer.with_user_words(path).user_tags == first.user_tags
     path.write_text("猫猫\n", encoding="utf-8")
     assert analyzer.with_user_words(path).user_words.words == {"猫猫"}
+
+
+def test_the_last_known_tag_of_a_word_wins_and_survives_pickling(analyzer, analyze):
+    custom = analyzer.with_user_words(["猫狗 v", "狗猫 nr", "猫狗 nr", "猫狗", "狗猫 brand", "电"])
+    later = custom.with_user_words(["狗猫 v"])
+    copied = pickle.loads(pickle.dumps((custom.user_words, custom.user_tags)))
+    assert custom.user_tags == copied[1] == {"猫狗": "NR", "狗猫": "NR"}
+    assert later.user_words.words == copied[0].words == {"猫狗", "狗猫", "电"}
+    assert [token.tag for token in analyze("猫狗狗猫", later)] == ["NR", "VV"]
