@@ -137,8 +137,6 @@ def open_bytes(path: FilePath) -> Iterator[Any]:
 
 def find_encoding(content: bytes, name: FilePath, encoding: str | None = None) -> str:
     """That of a byte order mark, else the one given, else UTF-8 or GB18030."""
-    from bs4.dammit import EncodingDetector, UnicodeDammit
-
     try:
         "a".encode("utf-8" if encoding is None else encoding)
     except (LookupError, ValueError):
@@ -148,6 +146,10 @@ def find_encoding(content: bytes, name: FilePath, encoding: str | None = None) -
         raise NotText(
             "this is a workbook or an archive, not text; save it as CSV or .xlsx, or unpack it", name
         )
+    if not encoding and _is_utf8(content) and not _UNMARKED_UTF16.search(content[:4096]):
+        return "utf-8"
+    from bs4.dammit import EncodingDetector, UnicodeDammit  # a tenth of a second, which most runs are spared
+
     encoding = EncodingDetector.strip_byte_order_mark(content[:4].ljust(4))[1] or encoding
     if encoding and _is_wide(encoding):
         return codecs.lookup(encoding).name
@@ -163,6 +165,14 @@ def find_encoding(content: bytes, name: FilePath, encoding: str | None = None) -
     if not encoding and found != "utf-8":
         log.warning("%s is not UTF-8; reading it as GB18030 (--encoding chooses another)", name)
     return codecs.lookup(encoding or found).name
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _is_wide(encoding: str) -> bool:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import regex
@@ -52,10 +52,6 @@ _PATTERNS = {
         | (?P<mark>[\p{P}~|`])(?:(?!-[LR][RSC]B-)(?P=mark))*+""",
     "symbol": rf"(?P<sign>[^{GAP}])(?P=sign)*+",
 }
-_PIECE = regex.compile(
-    "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), regex.VERBOSE | regex.V1
-)
-
 _LAST_CLITICS = regex.compile(rf"(?<=\w)(?:({_CLITIC})){{1,3}}$")
 # Contractions written without their apostrophe. The group is the first word.
 _FUSED = regex.compile(
@@ -75,10 +71,17 @@ _LOOSE_HYPHEN = regex.compile(rf"(?<!(?:^|-)(?:{_PREFIXES}))-", regex.IGNORECASE
 _LONE_CLITIC = regex.compile(_CLITIC)
 
 
+@cache
+def _piece_pattern() -> regex.Pattern[str]:
+    """It is slow to compile, and Chinese text never needs it."""
+    choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
+    return regex.compile(choices, regex.VERBOSE | regex.V1)
+
+
 def scan_english(text: str, joined: frozenset[str] = frozenset()) -> list[Piece]:
     """The tokens of a grapheme skeleton. Words are not cut at the `joined` joints."""
     pieces: list[Piece] = []
-    for match in _PIECE.finditer(text):
+    for match in _piece_pattern().finditer(text, concurrent=False):
         (start, end), kind = match.span(), str(match.lastgroup)
         if kind != "latin" or text[start] == "#":
             pieces.append((start, end, "symbol" if kind == "arrow" else kind))

@@ -11,6 +11,8 @@ from proppr_parse.support.errors import ModelError
 
 Arrays = Mapping[str, np.ndarray]
 
+_HALF_INFINITY = 0x7C00
+
 
 def refuse(name: str, fault: str) -> NoReturn:
     raise ModelError(f"the model's text analyzer is damaged: {name} {fault}")
@@ -27,9 +29,15 @@ def checked(arrays: Arrays, name: str, dtype: type, *shape: int | None) -> np.nd
         want not in (None, size) for want, size in zip(shape, array.shape, strict=True)
     ):
         refuse(name, f"has the wrong shape {array.shape}")
-    if not np.isfinite(array).all():
+    if not _is_finite(array):
         refuse(name, "holds a value that is not a finite number")
     return array
+
+
+def _is_finite(array: np.ndarray) -> bool:
+    if array.dtype == np.float16:  # which NumPy is slow to test
+        return bool((array.view(np.uint16) & 0x7FFF).max(initial=0) < _HALF_INFINITY)
+    return bool(np.isfinite(array).all())
 
 
 def pack_names(names: Sequence[str]) -> np.ndarray:

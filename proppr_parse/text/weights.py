@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from proppr_parse.engine.intrinsics import prefetch
@@ -17,9 +19,12 @@ class Weights:
     """A row of weights for each feature, with a column for each label."""
 
     def __init__(self, keys: np.ndarray, values: np.ndarray) -> None:
-        self._keys = keys
-        self._values = values.astype(np.float32)
-        self._index = KeyIndex(keys)
+        self._keys, self._given = keys, values
+
+    @cached_property
+    def _table(self) -> tuple[KeyIndex, np.ndarray]:
+        """Made on first use: given words need no segmenter, and a scorer may do the tagger's work."""
+        return KeyIndex(self._keys), self._given.astype(np.float32)
 
     @classmethod
     def pruned(cls, keys: np.ndarray, values: np.ndarray) -> Weights:
@@ -30,10 +35,11 @@ class Weights:
 
     def scores(self, features: np.ndarray) -> np.ndarray:
         """For each row of feature keys, the score of each label."""
-        return sum_rows(self._values, self._index.find(features))
+        index, values = self._table
+        return sum_rows(values, index.find(features))
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
-        return {f"{name}_keys": self._keys.copy(), f"{name}_weights": self._values.astype(np.float16)}
+        return {f"{name}_keys": self._keys.copy(), f"{name}_weights": self._given.astype(np.float16)}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, name: str, labels: int) -> Weights:
