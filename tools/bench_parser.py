@@ -44,6 +44,7 @@ OTHER_PEERS = {
 
 class Process(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -53,9 +54,9 @@ class Point(NamedTuple):
     speed: float
 
 
-def run(*arguments: object, text: str = "", cache: Path | None = None) -> Process:
-    """A whole `proppr-parse` process. Given `cache`, it keeps its compiled kernels there."""
-    environment = os.environ | ({"NUMBA_CACHE_DIR": str(cache)} if cache else {})
+def run(*arguments: object, text: str = "", environment: dict[str, str] | None = None) -> Process:
+    """A whole `proppr-parse` process. `environment` adds to this one's."""
+    environment = os.environ | (environment or {})
     with (
         tempfile.TemporaryFile() as given,
         tempfile.TemporaryFile() as printed,
@@ -63,14 +64,17 @@ def run(*arguments: object, text: str = "", cache: Path | None = None) -> Proces
     ):
         given.write(text.encode())
         given.seek(0)
-        command, started = [sys.executable, "-m", "proppr_parse", *map(str, arguments)], time.perf_counter()
+        # Without -P, the package in the current folder would hide one that PYTHONPATH names.
+        command = [sys.executable, "-P", "-m", "proppr_parse", *map(str, arguments)]
+        started = time.perf_counter()
         process = subprocess.Popen(command, stdin=given, stdout=printed, stderr=said, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         printed.seek(0), said.seek(0)
         if status:
             sys.exit(said.read().decode())
-        return Process(seconds, usage.ru_maxrss / 1024, printed.read().decode())
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Process(seconds, cpu_seconds, usage.ru_maxrss / 1024, printed.read().decode())
 
 
 def best_time(job: Callable[[], object], repeats: int = 3) -> float:
@@ -92,6 +96,13 @@ def print_table(header: list[str], rows: Iterable[list[object]]) -> None:
     print()
 
 
+def weibo_treebank() -> list[list[Sentence]]:
+    paths = [installed_split("weibo", split) for split in ("train", "dev", "test")]
+    if None in paths:
+        sys.exit("The Weibo treebank is not installed; run: proppr-parse data fetch weibo")
+    return [read_treebank(path) for path in paths if path]
+
+
 def train_all(names: list[str], scratch: Path, cold: bool) -> dict[str, Parser]:
     rows = []
     for name in names:
@@ -102,7 +113,8 @@ def train_all(names: list[str], scratch: Path, cold: bool) -> dict[str, Parser]:
     one_post = min(run("parse", text="这家店的咖啡真好喝！\n") for _ in range(4))
     rows.append(["`parse`, one post", f"{one_post.seconds:.2f}", f"{one_post.megabytes:.0f}"])
     if cold:
-        first = run("train", "rules/full.ppr", "-o", scratch / "cold.model", cache=scratch / "kernels")
+        no_kernels = {"NUMBA_CACHE_DIR": str(scratch / "kernels")}
+        first = run("train", "rules/full.ppr", "-o", scratch / "cold.model", environment=no_kernels)
         rows.append(
             ["`train rules/full.ppr`, compiling too", f"{first.seconds:.1f}", f"{first.megabytes:.0f}"]
         )
@@ -213,10 +225,7 @@ def main() -> None:
     arguments.add_argument("--cold", action="store_true", help="time a first run too, which compiles")
     arguments.add_argument("--plot", type=Path, help="draw accuracy against speed into this file")
     options = arguments.parse_args()
-    paths = [installed_split("weibo", split) for split in ("train", "dev", "test")]
-    if None in paths:
-        sys.exit("The Weibo treebank is not installed; run: proppr-parse data fetch weibo")
-    train, dev, test = (read_treebank(path) for path in paths if path)
+    train, dev, test = weibo_treebank()
     with tempfile.TemporaryDirectory() as folder:
         parsers = train_all(["full", "fast", *["neural"] * options.neural], Path(folder), options.cold)
         peer = UDPipe(train, dev)
