@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from proppr_parse.support.inlining import plainly_indexed
+
 Array = np.ndarray
 
 # How a query ended.
@@ -30,6 +32,7 @@ DEAD_END = -1  # in `edge_target`
 ANCHOR, SEQUENCE_END, FIRST_COLUMN = range(3)
 
 
+@plainly_indexed
 class Code(NamedTuple):
     words: Array  # uint32
     entries: Array  # int32: the address of each shape's routine
@@ -40,6 +43,7 @@ class Code(NamedTuple):
     efforts: Array  # int64: the work of compiling each shape
 
 
+@plainly_indexed
 class Database(NamedTuple):
     items: Array  # int32 [item, column]
     indexes: Array  # int64 [index, 4]: the address and length of a `TableIndex`'s table, then of its rows
@@ -57,6 +61,7 @@ class Options(NamedTuple):
     floor: float
 
 
+@plainly_indexed
 class Queries(NamedTuple):
     shape: Array  # int32
     mode: Array  # int32
@@ -68,6 +73,7 @@ class Queries(NamedTuple):
     unlabelled_sign: int
 
 
+@plainly_indexed
 class Scratch(NamedTuple):
     """One query's proof graph. An edge is a run of steps; a step has a label; a label has features."""
 
@@ -107,6 +113,7 @@ class Scratch(NamedTuple):
     tasks: Array
 
 
+@plainly_indexed
 class Results(NamedTuple):
     """`ends[q]` says how far query q's answers, graph words and graph features reach."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from numba.core import cgutils, compiler, types
 from numba.core.codegen import JITCodeLibrary
@@ -18,7 +18,28 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
+from proppr_parse.support.plain_arrays import PlainArray
+
+Fields = TypeVar("Fields", bound=type)
+
 _MOST_FIELDS_BY_VALUE = 5
+# Kernels have no closures and no array expressions to rewrite.
+_NEEDLESS_PASSES = ("inline_closure_likes", "nopython_rewrites")
+_plain_tuples: set[type] = set()
+
+
+def plainly_indexed(fields: Fields) -> Fields:
+    """For a named tuple of arrays that helpers never give a negative index."""
+    _plain_tuples.add(fields)
+    return fields
+
+
+class LeanCompiler(compiler.Compiler):
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes[:] = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 def register_helper(function: Callable[..., Any], options: Mapping[str, Any]) -> None:
@@ -31,7 +52,7 @@ def register_helper(function: Callable[..., Any], options: Mapping[str, Any]) ->
         flags.no_compile = flags.no_cpython_wrapper = True
         library = _HelperLibrary(context.codegen(), function.__qualname__)
         return compiler.compile_extra(
-            context.typing_context, context, function, argument_types, None, flags, {}, library
+            context.typing_context, context, function, argument_types, None, flags, {}, library, LeanCompiler
         )
 
     class Typing(templates.AbstractTemplate):
@@ -67,8 +88,10 @@ class _HelperLibrary(JITCodeLibrary):
 
 
 def _as_passed(kind: Any) -> Any:
-    is_long = isinstance(kind, types.BaseNamedTuple) and len(kind) > _MOST_FIELDS_BY_VALUE
-    return _TupleAddress(kind) if is_long else kind
+    if not isinstance(kind, types.BaseNamedTuple):
+        return kind
+    by_address = len(kind) > _MOST_FIELDS_BY_VALUE or kind.instance_class in _plain_tuples
+    return _TupleAddress(kind) if by_address else kind
 
 
 def _address_of(value: Any, builder: Any) -> Any:
@@ -97,7 +120,9 @@ class _FieldTyping(templates.AttributeTemplate):
     key = _TupleAddress
 
     def generic_resolve(self, address: _TupleAddress, name: str) -> Any:
-        return dict(zip(address.held.fields, address.held, strict=True)).get(name)
+        kind = dict(zip(address.held.fields, address.held, strict=True)).get(name)
+        is_plain = isinstance(kind, types.Array) and address.held.instance_class in _plain_tuples
+        return PlainArray(kind) if is_plain else kind
 
 
 @lower_getattr_generic(_TupleAddress)

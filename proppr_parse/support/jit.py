@@ -17,7 +17,8 @@ import hashlib
 import logging
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -26,9 +27,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.compiler import Compiler
 
-from proppr_parse.support.inlining import register_helper
+from proppr_parse.support.inlining import LeanCompiler, register_helper
 
 log = logging.getLogger(__name__)
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -44,6 +44,7 @@ _NO_CACHE = (
     "Set NUMBA_CACHE_DIR and PROPPR_PARSE_CACHE to one that is."
 )
 _said: set[str] = set()
+_signatures: dict[tuple[Any, ...], Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -68,16 +69,37 @@ def inline(function: Function) -> Function:
     return function
 
 
-class _KernelCompiler(Compiler):
+class _KernelCompiler(LeanCompiler):
     def compile_extra(self, func: Any) -> Any:
         """Searching the compiler's many objects for garbage would take a tenth of its time."""
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            return super().compile_extra(func)
+            with _typing_each_call_once(self.state.typingctx):
+                return super().compile_extra(func)
         finally:
             if was_collecting:
                 gc.enable()
+
+
+@contextmanager
+def _typing_each_call_once(context: Any) -> Iterator[None]:
+    """Numba tries dozens of templates at each `a[i]` or `a + b`, in each round of inference."""
+    resolve = context.resolve_function_type
+
+    def remembering(function: Any, args: Any, keywords: Any) -> Any:
+        if keywords or not all(isinstance(each, numba.types.Type) for each in args):
+            return resolve(function, args, keywords)
+        call = function, *args
+        if _signatures.get(call) is None:
+            _signatures[call] = resolve(function, args, keywords)
+        return _signatures[call]
+
+    context.resolve_function_type = remembering
+    try:
+        yield
+    finally:
+        context.resolve_function_type = resolve
 
 
 class _SealedFiles(IndexDataCacheFile):
