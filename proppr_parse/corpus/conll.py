@@ -11,7 +11,7 @@ from proppr_parse.corpus.lines import KEPT_OF_TOO_LONG, BadLine, corpus_lines
 from proppr_parse.corpus.records import LONGEST_LINE, Record, Reject, cell_text, set_aside, values_of
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, display_name
-from proppr_parse.trees.conll_output import KNOWN_COMMENT
+from proppr_parse.trees.conll_output import KNOWN_COMMENT, NUMERALS
 from proppr_parse.trees.escapes import escape_id, unescape, unescape_id
 from proppr_parse.trees.sentence import Sentence, Token, refuse_cycle
 from proppr_parse.trees.surface import misc_values, rebuild_text, spaced_tokens
@@ -54,6 +54,8 @@ def conll_records(
     file = display_name(path)
     block = _SentenceLines(file, lenient)
     for number, line in corpus_lines(path, encoding, lenient=lenient):
+        if block.add_plain_row(line, number):
+            continue
         # Files joined end to end carry their byte order marks along.
         if line.lstrip("\ufeff \t").strip() not in ("", "\x1a") or isinstance(line, BadLine):
             block.add(line, number)
@@ -117,6 +119,14 @@ def _tidy_columns(line: str, file: str, number: int) -> list[str]:
     return [column or "_" for column in columns]
 
 
+def _token(columns: list[str], line: int) -> Token:
+    upos, tag = columns[3], columns[4]
+    # Keywords would take longer.
+    return Token(
+        columns[1], upos if tag == "_" else tag, None, None, None, None, "word", upos, "_", (), columns, line
+    )
+
+
 class _SentenceLines:
     """The lines of one sentence, as they arrive."""
 
@@ -135,6 +145,18 @@ class _SentenceLines:
     @property
     def has_rows(self) -> bool:
         return bool(self.tokens or self.extra_rows or self.fault)
+
+    def add_plain_row(self, line: str, number: int) -> bool:
+        """The usual row, which needs none of the care of `add`. Any other line is left."""
+        columns, tokens, length = line.split("\t"), self.tokens, self.length + len(line)
+        if len(columns) != 10 or columns[0] != NUMERALS[len(tokens) + 1] or columns[8] != "_":
+            return False
+        if " " in line or not all(columns) or length > LONGEST_LINE or self.fault or type(line) is BadLine:
+            return False
+        self.length = length
+        self.lines.append(line)
+        tokens.append(_token(columns, number))
+        return True
 
     def add(self, line: str, number: int) -> None:
         self.length += len(line)
@@ -162,27 +184,24 @@ class _SentenceLines:
             truncated = any(isinstance(line, BadLine) and line.truncated for line in self.lines)
             return Reject(self.fault, content, truncated)
         try:
-            sentence = self._finish()
+            sentence = self._finish(content)
         except InputError as error:
             return set_aside(Reject(error, content), self.lenient)
         return Record(sentence, self.file, sentence.line or 0, content)
 
     def _read(self, line: str, number: int) -> None:
-        columns, tokens = line.split("\t"), self.tokens
-        if len(columns) != 10 or columns[0] != str(len(tokens) + 1) or " " in line or "" in columns:
-            line = line.lstrip("\ufeff \t")
-            if line[0] == "#":
-                self.first_line = self.first_line or number
-                self.comments.append(line.rstrip(" \t"))
-                return
-            columns = _tidy_columns(line, self.file, number)
-            if columns[0] != str(len(tokens) + 1):
-                self._add_extra_row(columns, number)
-                return
+        line = line.lstrip("\ufeff \t")
+        if line[0] == "#":
+            self.first_line = self.first_line or number
+            self.comments.append(line.rstrip(" \t"))
+            return
+        columns = _tidy_columns(line, self.file, number)
+        if columns[0] != str(len(self.tokens) + 1):
+            self._add_extra_row(columns, number)
+            return
         if columns[8].isdigit():  # CoNLL-X's projective head and relation mean nothing as DEPS and MISC
             columns[8] = columns[9] = "_"
-        upos, tag = columns[3], columns[4]
-        tokens.append(Token(columns[1], upos if tag == "_" else tag, upos=upos, columns=columns, line=number))
+        self.tokens.append(_token(columns, number))
 
     def _add_extra_row(self, columns: list[str], number: int) -> None:
         words, name = len(self.tokens), columns[0]
@@ -198,7 +217,7 @@ class _SentenceLines:
         self.first_line = self.first_line or (self.tokens[0].line if words else None) or number
         self.extra_rows.append((words, columns))
 
-    def _finish(self) -> Sentence:
+    def _finish(self, content: str) -> Sentence:
         tokens = self.tokens
         if self.range_end > len(tokens):
             cause = f"the range ends at word {self.range_end}, but the sentence has {len(tokens)}"
@@ -210,7 +229,7 @@ class _SentenceLines:
         name = unescape_id(known.get("sent_id", "")) or str(line)
         sentence = Sentence(tokens, known.get("text"), name, self.file, line, known.get("model"))
         sentence.comments, sentence.extra_rows = tuple(self.comments), tuple(self.extra_rows)
-        for token in tokens:
+        for token in tokens if "Escaped=Yes" in content else ():
             if token.columns and "Escaped=Yes" in token.columns[9]:
                 token.form = unescape(token.form)
         if tokens[0].columns and "TokenRange=" in tokens[0].columns[9] and not self.extra_rows:

@@ -28,7 +28,7 @@ class _Numerals(dict[int | None, str]):
         return str(number)
 
 
-_NUMERALS = _Numerals({None: "_"} | {number: str(number) for number in range(1000)})
+NUMERALS = _Numerals({None: "_"} | {number: str(number) for number in range(1000)})
 
 
 def format_conllu(sentence: Sentence) -> str:
@@ -78,7 +78,7 @@ def _rows_from_text(
     text: str, tokens: list[Token], forms: list[str], ends_post: bool
 ) -> tuple[list[str], str]:
     """Rows with each token's spacing and offsets, and the text for the comment."""
-    rows, shown, numerals = [], forms.copy(), _NUMERALS
+    rows, shown, numerals = [], forms.copy(), NUMERALS
     next_starts = [token.start for token in tokens[1:]] + [None]
     before = f"SpacesBefore={escape_gap(text[: tokens[0].start])}|" if tokens[0].start else ""
     for number, token, form, next_start in zip(count(1), tokens, forms, next_starts):
@@ -99,7 +99,7 @@ def _rows_from_text(
 
 
 def _rows_as_read(sentence: Sentence, forms: list[str]) -> list[str]:
-    rows, numerals, stale_graph = [], _NUMERALS, _has_stale_graph(sentence)
+    rows, numerals, stale_graph = [], NUMERALS, _has_stale_graph(sentence)
     for number, token, form in zip(count(1), sentence.tokens, forms):
         given = token.columns or _BLANK_ROW
         misc = _own_misc(token, form) if given[9] == "_" else _kept_misc(given[9]) + _own_misc(token, form)
