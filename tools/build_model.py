@@ -100,7 +100,7 @@ def weibo_model(build: Build) -> Path:
     if train is None:
         sys.exit("The Weibo treebank is not installed; run: proppr-parse data fetch weibo")
     silver = build.silver(build.trained("teacher", "neural.ppr", train, dev, **build.teaching(25)))
-    learning = {"rate": 0.02, "silver_confidence": 0.5, "max_size": 10}
+    learning = {"rate": 0.02, "silver_confidence": 0.5, "max_size": 10, "parse_shortlist": 0.06}
     return build.trained("student", "full.ppr", train, dev, silver=[silver], **learning)
 
 

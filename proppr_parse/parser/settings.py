@@ -69,6 +69,7 @@ class Settings:
     max_size: float = 0.0
     walk: Walk = field(default_factory=Walk)
     learning: Learning = field(default_factory=lambda: Learning(batch=64))
+    parse_shortlist: float = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "squash", Squash.named(self.squash).option)
@@ -76,6 +77,7 @@ class Settings:
         require("floor", self.floor, 0 <= self.floor <= 100, "from 0 to 100")
         require("prune", self.prune, self.prune >= 0, "0 or more")
         require("shortlist", self.shortlist, 0 <= self.shortlist <= 1, "from 0 to 1")
+        require("parse_shortlist", self.parse_shortlist, 0 <= self.parse_shortlist <= 1, "from 0 to 1")
         require("silver_confidence", self.silver_confidence, 0 <= self.silver_confidence <= 1, "from 0 to 1")
         require("max_size", self.max_size, 0 <= self.max_size < 10**6, "a number of MB, or 0 for no limit")
         require("folds", self.folds, 2 <= self.folds <= 100, "from 2 to 100")
@@ -89,6 +91,10 @@ class Settings:
     def flat(self) -> dict[str, Any]:
         own = asdict(self)
         return {**own.pop("walk"), **own.pop("learning"), **own}
+
+    def for_parsing(self) -> Settings:
+        """Learning gains from unlikely heads on the shortlist, which parsing can do without."""
+        return replace(self, shortlist=max(self.shortlist, self.parse_shortlist))
 
     def changed(self, name: str, value: object) -> Settings:
         """With one setting changed. Raises an `InputError` for a wrong name, type or value."""

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pytest
 from rich.cells import cell_len
 
@@ -165,6 +166,12 @@ def test_the_first_pass_can_be_explained_when_it_kept_a_head_off_the_shortlist(t
     final = explain(parser, WORDS, 8, head=worst.head)
     assert f"its score, {worst.score:.2g}, is below 0.3" in kinds(final)["shortlist"]
     assert final.failures[0].goal.startswith("shortlist(8:很,")
+
+
+def test_a_shorter_list_for_parsing_leaves_the_weights_as_they_were(trained):
+    usual, short = (trained(PROGRAMS["two passes"], shortlist=0, parse_shortlist=least) for least in (0, 1))
+    assert np.array_equal(usual.weights["edge"].values, short.weights["edge"].values)
+    assert ["unrivalled" in kinds(explain(each, WORDS, 8)) for each in (usual, short)] == [False, True]
 
 
 @pytest.mark.parametrize(("least", "alone"), [(1, True), (0, False)])
