@@ -12,6 +12,11 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def sent_to(device: torch.device, tensor: torch.Tensor) -> torch.Tensor:
+    """A plain copy to a GPU would first wait for all the work that is queued there."""
+    return tensor.to(device, non_blocking=tensor.is_cpu)
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """Only hardware counts: emulated bfloat16 is slower than float32."""
     if device.type == "cuda":

@@ -15,7 +15,8 @@ from proppr_parse.support.archives import blaming, check_format, read_members, w
 from proppr_parse.support.errors import ModelError
 from proppr_parse.support.files import atomic_output
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 may name a shipped parser, and has more settings
+_CHECKPOINT_VERSION = 1
 
 _WEIGHTS, _PARSER = "weights.safetensors", "parser.model"
 _CHECKPOINT = "checkpoint"
@@ -42,7 +43,7 @@ def read_archive(stream: IO[bytes], kind: str) -> Archive:
     if f"{kind}.json" not in members:
         raise ModelError(f"this is not a {kind} file; `proppr-parse sentiment train` makes one")
     header = json.loads(members[f"{kind}.json"])
-    check_format(header, FORMAT_VERSION)
+    check_format(header, _CHECKPOINT_VERSION if kind == _CHECKPOINT else FORMAT_VERSION)
     tensors = safetensors.torch.load(members[_WEIGHTS])
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise ValueError("a weight is not a number")
@@ -52,7 +53,9 @@ def read_archive(stream: IO[bytes], kind: str) -> Archive:
 def write_checkpoint(path: Path, state: Sequence[Tensor], history: Sequence[Sequence[float]]) -> None:
     tensors = {str(number): tensor for number, tensor in enumerate(state)}
     with atomic_output(path, binary=True) as stream:
-        write_archive(stream, _CHECKPOINT, Archive({"history": history}, tensors))
+        write_archive(
+            stream, _CHECKPOINT, Archive({"format": _CHECKPOINT_VERSION, "history": history}, tensors)
+        )
 
 
 def read_checkpoint(path: Path, like: Sequence[Tensor]) -> tuple[list[Tensor], list[list[float]]]:

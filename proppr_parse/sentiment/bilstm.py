@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from proppr_parse.encoders.device import sent_to
 from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.network import Input, WordEncoder
 from proppr_parse.sentiment.settings import GcnSettings
@@ -71,9 +72,9 @@ class BiLstm(WordEncoder):
             vectors = vectors * self._dropout_mask(vectors)
         if self.aspect_mark is not None:
             examples = (each.example for each in inputs)
-            inside = [[e.first <= place < e.stop] for e in examples for place in range(len(e.words))]
+            inside = [e.first <= place < e.stop for e in examples for place in range(len(e.words))]
             mark = nn.functional.pad(self.aspect_mark, (0, vectors.shape[1] - len(self.aspect_mark)))
-            vectors = vectors + torch.tensor(inside, device=vectors.device) * mark
+            vectors = vectors + sent_to(vectors.device, torch.tensor(inside))[:, None] * mark
         return self._read_both_ways(vectors, torch.tensor([[each.size for each in inputs]]))
 
     def _dropout_mask(self, vectors: Tensor) -> Tensor:
@@ -88,7 +89,7 @@ class BiLstm(WordEncoder):
         mirrored = sizes - 1 - places
 
         def rows(table: Tensor, numbers: Tensor) -> Tensor:
-            return nn.functional.embedding(numbers.to(table.device), table)
+            return nn.functional.embedding(sent_to(table.device, numbers), table)
 
         rightward, _ = self.rightward(rows(vectors, starts + places))
         leftward, _ = self.leftward(rows(vectors, starts + mirrored))
@@ -98,7 +99,7 @@ class BiLstm(WordEncoder):
     def _bags(self, bags: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
         rows, starts = list(chain.from_iterable(bags)), [0, *accumulate(map(len, bags[:-1]))]
         device = self.learned.weight.device
-        return torch.tensor(rows, dtype=torch.long, device=device), torch.tensor(starts, device=device)
+        return sent_to(device, torch.tensor(rows, dtype=torch.long)), sent_to(device, torch.tensor(starts))
 
 
 def _parts(word: str) -> list[str]:

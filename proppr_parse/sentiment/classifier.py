@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any, cast
 
+import proppr_parse
 from proppr_parse.encoders.device import best_device, seeded
 from proppr_parse.encoders.threads import one_thread
 from proppr_parse.parser.loading import parser_of
@@ -22,6 +22,7 @@ from proppr_parse.sentiment.readers import Aspects, Items, given_items, given_me
 from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.trees import GivenTrees, ParsedTrees, TreeSource, user_dictionary
 from proppr_parse.sentiment.vectors import StaticVectors
+from proppr_parse.support import resources
 from proppr_parse.support.archives import blaming
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, atomic_output
@@ -74,17 +75,18 @@ class Classifier:
             log.warning("This model was trained on given trees, and now gets its parser's; see --trees.")
         return ParsedTrees(self.parser)
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, shipped_parser: str | None = None) -> None:
+        """With `shipped_parser`, the file names that parser and carries none, so it changes with releases."""
+        parser = None if shipped_parser else self.parser
         header = {
-            "settings": asdict(self.settings),
+            "settings": self.settings.stored(),
+            "shipped_parser": shipped_parser,
             "encoder": self.network.encoder.description(),
             "training": self.training,
-            "has_parser": self.parser is not None,
-            "user_words": user_dictionary(self.parser) if self.parser else [],
+            "has_parser": parser is not None,
+            "user_words": user_dictionary(parser) if parser else [],
         }
-        content = Archive(
-            header, self.network.state_dict(), self.parser.model.content if self.parser else None
-        )
+        content = Archive(header, self.network.state_dict(), parser.model.content if parser else None)
         with atomic_output(path, binary=True) as stream:
             write_archive(stream, _KIND, content)
 
@@ -102,6 +104,8 @@ def read_classifier(stream: IO[bytes], name: FilePath) -> Classifier:
             network = Network(_encoder(header["encoder"], tensors, settings), settings)
         network.load_state_dict(tensors)
         parser = None if packed_parser is None else parser_of(model_from_bytes(packed_parser, name), name)
+        if shipped := header.get("shipped_parser"):
+            parser = proppr_parse.load(resources.MODELS[shipped])
         if parser and header["user_words"]:
             parser = parser.with_user_words(list(header["user_words"]))
         return Classifier(network.to(best_device()), parser, dict(header["training"]))

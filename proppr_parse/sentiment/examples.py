@@ -34,6 +34,7 @@ class AspectExample(NamedTuple):
     arcs: list[Arc]
     split_token: bool = False
     cropped: bool = False
+    labels: Sequence[str] = ()
 
     def adjacency(self) -> np.ndarray:
         """A_dep: symmetric, with self-loops."""
@@ -58,6 +59,7 @@ class AspectExample(NamedTuple):
                 (word - low, head - low, p) for word, head, p in self.arcs if word in kept and head in kept
             ],
             cropped=True,
+            labels=self.labels[low : kept.stop],
         )
 
 
@@ -78,7 +80,7 @@ def make_example(item: Item, tree: PostTree, settings: GcnSettings) -> AspectExa
         heads = _random_heads(len(words), zlib.crc32(item.text.encode(errors="replace"), settings.seed))
     arcs = list(cut.arcs) if settings.graph == "soft" else _sure_arcs(heads)
     example = AspectExample(item, words, inside[0], inside[-1] + 1, heads, arcs, len(words) > len(tree.spans))
-    return example.within(settings.window)
+    return example._replace(labels=cut.labels).within(settings.window)
 
 
 def count_changes(examples: Sequence[AspectExample]) -> dict[str, int]:
@@ -107,7 +109,8 @@ def _cut_at_aspect(tree: PostTree, item: Item) -> PostTree:
     arcs = [(piece, head, 1.0) for piece, head in enumerate(heads) if piece != head]
     for keeper, head in zip(keepers, tree.heads, strict=True):
         heads[keeper] = keepers[head] if head >= 0 else -1
-    return PostTree(spans, heads, arcs + [(keepers[word], keepers[head], p) for word, head, p in tree.arcs])
+    arcs += [(keepers[word], keepers[head], p) for word, head, p in tree.arcs]
+    return PostTree(spans, heads, arcs, [tree.labels[token] for token in owners if tree.labels])
 
 
 def _sure_arcs(heads: Sequence[int]) -> list[Arc]:

@@ -18,7 +18,7 @@ _BATCH_SIZE = 32
 
 
 class Prediction(NamedTuple):
-    """`attention` has a weight for each of `example.words`, and `latent` (A_lat) one for each pair."""
+    """`attention` has a weight for each of `example.words`, and `latent` (the last A_lat) for each pair."""
 
     polarity: str
     probabilities: dict[str, float]
@@ -29,10 +29,13 @@ class Prediction(NamedTuple):
 
 def infer(network: Network, inputs: Sequence[Input]) -> list[Prediction]:
     network.eval()
-    predictions = {}
+    predictions, batch_size = {}, _BATCH_SIZE * (4 if network.classifier.weight.is_cuda else 1)
     with torch.inference_mode():
-        for batch in batches_by_size([each.size for each in inputs], _BATCH_SIZE):
+        for batch in batches_by_size([each.size for each in inputs], batch_size):
             logits, attention, latent = network([inputs[index] for index in batch])
+            if latent is not None:
+                latent = (latent[:, -1] if network.settings.graph_per_block else latent).cpu()
+            attention = attention.cpu()
             for row, (index, shares) in enumerate(zip(batch, logits.softmax(-1).tolist(), strict=True)):
                 example = inputs[index].example
                 size, probabilities = len(example.words), dict(zip(POLARITIES, shares, strict=True))
@@ -40,8 +43,8 @@ def infer(network: Network, inputs: Sequence[Input]) -> list[Prediction]:
                     max(POLARITIES, key=probabilities.__getitem__),
                     probabilities,
                     example,
-                    attention[row, :size].cpu().numpy(),
-                    None if latent is None else latent[row, :size, :size].cpu().numpy(),
+                    attention[row, :size].numpy(),
+                    None if latent is None else latent[row, :size, :size].numpy(),
                 )
     return [predictions[index] for index in range(len(inputs))]
 

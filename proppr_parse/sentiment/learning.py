@@ -6,6 +6,7 @@ import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from proppr_parse.encoders.batches import batches_by_size
+from proppr_parse.encoders.device import sent_to
 from proppr_parse.sentiment.archive import read_checkpoint, write_checkpoint
 from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.inference import infer, score_predictions
@@ -29,6 +31,7 @@ _LARGEST_KUMA_RATE = 3e-4
 _LEAST_STEPS = 100  # on a small file, the first epochs are all alike
 
 Watcher = Callable[[str, int, int], None]  # the task, its steps done, and all its steps
+Probe = Callable[[Network], None]  # sees the network as each epoch leaves it
 
 
 class Epoch(NamedTuple):
@@ -68,17 +71,20 @@ class GcnLearner:
 
         device = self._weights[0].device
         polarities = [each.example.item.polarity or "" for each in train]
-        self._labels = torch.tensor([POLARITIES.index(polarity) for polarity in polarities], device=device)
-        rarity = self._labels.bincount(minlength=len(POLARITIES)).clamp_min(1) ** -float(settings.balance)
-        self._class_weights = rarity / rarity[self._labels].mean()
+        labels = torch.tensor([POLARITIES.index(polarity) for polarity in polarities])
+        rarity = labels.bincount(minlength=len(POLARITIES)).clamp_min(1) ** -float(settings.balance)
+        self._class_weights = (rarity / rarity[labels].mean()).to(device)
+        self._labels = labels
 
-    def learn(self, checkpoint: Path | None = None, watcher: Watcher | None = None) -> None:
+    def learn(
+        self, checkpoint: Path | None = None, watcher: Watcher | None = None, probe: Probe | None = None
+    ) -> None:
         """Leave the network with the weights of its best epoch."""
         if checkpoint is not None and checkpoint.exists():
             self._restore(checkpoint)
             log.info("Resuming after epoch %d, from %s", len(self.history), checkpoint)
         while not self._finished():
-            self._record(self.run_epoch(watcher))
+            self._record(self.run_epoch(watcher), probe)
             if checkpoint is not None and not self._finished():
                 write_checkpoint(checkpoint, self._state(), self.history)
         _copy(self._best, self._weights)
@@ -96,6 +102,10 @@ class GcnLearner:
                 watcher(f"epoch {number}", done, len(batches))
         return total / len(self.train)
 
+    def loss(self, batch: list[int], logits: Tensor) -> Tensor:
+        labels = sent_to(logits.device, self._labels[batch])
+        return nn.functional.cross_entropy(logits, labels, self._class_weights, reduction="none").mean()
+
     def _step(self, batch: list[int], step: int) -> float:
         settings, pace = self.settings, 1.0
         if settings.pretrained:
@@ -110,12 +120,8 @@ class GcnLearner:
         for group, full_rate in zip(self._optimizer.param_groups, rates, strict=True):
             group["lr"] = full_rate * pace
 
-        def loss_of(logits: Tensor) -> Tensor:
-            labels = self._labels[batch]
-            return nn.functional.cross_entropy(logits, labels, self._class_weights, reduction="none").mean()
-
         self._optimizer.zero_grad()
-        loss = backpropagate(self.network, [self.train[index] for index in batch], loss_of)
+        loss = backpropagate(self.network, [self.train[index] for index in batch], partial(self.loss, batch))
         if not nn.utils.clip_grad_norm_(self._weights, _LARGEST_GRADIENT, foreach=True).isfinite():
             raise TrainingError("training diverged; try a smaller learning_rate")
         self._optimizer.step()
@@ -125,8 +131,10 @@ class GcnLearner:
                 average.lerp_(weight.detach(), share)
         return loss
 
-    def _record(self, loss: float) -> None:
+    def _record(self, loss: float, probe: Probe | None = None) -> None:
         with self._averaged():
+            if probe:
+                probe(self.network)
             predictions = infer(self.network, self.dev)
             shares = [each.probabilities[each.example.item.polarity or ""] for each in predictions]
             dev_loss = float(-np.log(np.maximum(shares, 1e-12)).mean())
@@ -190,7 +198,9 @@ def backpropagate(network: Network, inputs: Sequence[Input], loss_of: Callable[[
 
 def worst_shift(gradient: Tensor, sizes: list[int], length: float) -> Tensor:
     """The gradient by each post's word vectors, scaled to `length`. The posts lie end to end."""
-    return torch.cat([post * (length / post.norm().clamp_min(1e-12)) for post in gradient.split(sizes)])
+    posts = sent_to(gradient.device, torch.from_numpy(np.repeat(np.arange(len(sizes)), sizes)))
+    norms = gradient.new_zeros(len(sizes)).index_add_(0, posts, gradient.square().sum(1)).sqrt()
+    return gradient * (length / norms.clamp_min(1e-12))[posts, None]
 
 
 def _copy(sources: Sequence[Tensor], targets: Sequence[Tensor]) -> None:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
+from proppr_parse.encoders.device import sent_to
 from proppr_parse.sentiment.examples import AspectExample
 from proppr_parse.sentiment.items import POLARITIES
 from proppr_parse.sentiment.latent import AttentionGraph, KumaGraph
+from proppr_parse.sentiment.relations import Relations
 from proppr_parse.sentiment.settings import GcnSettings
 
 
@@ -23,6 +25,8 @@ class Input(NamedTuple):
 
 
 class Output(NamedTuple):
+    """With `graph_per_block`, `latent` has the blocks as its second dimension."""
+
     logits: Tensor
     attention: Tensor
     latent: Tensor | None
@@ -63,12 +67,15 @@ class Network(nn.Module):
         self.latent: nn.Module | None = None
         if settings.arch != "dep" and settings.without != "latent":
             if settings.arch == "kuma":
-                self.latent = KumaGraph(width, settings.heads)
+                self.latent = KumaGraph(width, settings.heads, settings.distance_bias)
             else:
-                self.latent = AttentionGraph(width, settings.heads, sparse=settings.arch == "sparse")
+                self.latent = AttentionGraph(
+                    width, settings.heads, settings.arch == "sparse", settings.distance_bias
+                )
         self.blocks = nn.ModuleList(nn.Linear(width, width) for _ in range(settings.blocks))
         self.dropout = nn.Dropout(settings.dropout)
         self.classifier = nn.Linear(width, len(POLARITIES))
+        self.relations = Relations(width) if settings.graph == "labelled" else None
 
     def forward(
         self, inputs: Sequence[Input], shift: Tensor | None = None, latent: Tensor | None = None
@@ -76,29 +83,38 @@ class Network(nn.Module):
         """For adversarial training, `shift` is added to a BiLSTM's word vectors, and `latent` is reused."""
         words = self.encoder(inputs) if shift is None else self.encoder(inputs, shift)
         examples = [each.example for each in inputs]
-        first, stop, lengths = torch.tensor(
-            [(example.first, example.stop, len(example.words)) for example in examples], device=words.device
-        ).T
-        places = torch.arange(words.shape[1], device=words.device)
-        present = places < lengths[:, None]
-        mask = distance_mask(first, stop, lengths)[:, :, None]
+        first, stop, lengths = torch.tensor([(each.first, each.stop, len(each.words)) for each in examples]).T
+        places = torch.arange(words.shape[1])
+        present, in_aspect, mask, tree = (
+            sent_to(words.device, each)
+            for each in (
+                places < lengths[:, None],
+                (places >= first[:, None]) & (places < stop[:, None]),
+                distance_mask(first, stop, lengths)[:, :, None],
+                _adjacency(examples),
+            )
+        )
+        if self.relations is not None:
+            words, tree = self.relations(examples, words, tree)
+        states, latent = self._convolve(words * mask, mask, present, tree, latent)
 
-        states = words * mask
-        if latent is None and self.latent is not None:
-            latent = self.latent(states, present)
-        states = self._convolve(states, mask, _adjacency(examples).to(words.device), latent)
-
-        in_aspect = (places >= first[:, None]) & (places < stop[:, None])
         aspect = (states * in_aspect[:, :, None]).sum(1)
         scores = (words @ aspect[:, :, None])[:, :, 0]
         attention = scores.masked_fill(~present, -torch.inf).softmax(-1)
         summary = (attention[:, None, :] @ words)[:, 0]
         return Output(self.classifier(self.dropout(summary)), attention, latent)
 
-    def _convolve(self, states: Tensor, mask: Tensor, tree: Tensor, latent: Tensor | None) -> Tensor:
-        tree = _averaging(tree)
-        latent = None if latent is None else _averaging(latent)
+    def _convolve(
+        self, states: Tensor, mask: Tensor, present: Tensor, tree: Tensor, given: Tensor | None
+    ) -> tuple[Tensor, Tensor | None]:
+        per_block = self.settings.graph_per_block
+        graphs = [] if given is None else list(given.unbind(1)) if per_block else [given]
+        tree, latent = _averaging(tree), None
         for number, block in enumerate(cast("Iterable[nn.Linear]", self.blocks), 1):
+            if self.latent is not None and (number == 1 or per_block):
+                if given is None:
+                    graphs.append(self.latent(states, present))
+                latent = _averaging(graphs[number - 1])
             messages = nn.functional.linear(states, block.weight)
             if latent is None:
                 combined = tree @ messages
@@ -113,7 +129,7 @@ class Network(nn.Module):
                 states = output * mask  # Zhang, Li and Song (2019) mask every layer and have no highway
             else:
                 states = highway(states, output)
-        return states
+        return states, None if latent is None else torch.stack(graphs, 1) if per_block else graphs[0]
 
 
 def _adjacency(examples: Sequence[AspectExample]) -> Tensor:

@@ -12,7 +12,7 @@ from proppr_parse.support.checks import converted, require, require_choice
 from proppr_parse.support.errors import InputError, did_you_mean
 
 ARCHITECTURES = ("dep", "san", "sparse", "kuma")
-GRAPHS = ("tree", "soft", "chain", "random")
+GRAPHS = ("tree", "labelled", "soft", "chain", "random")
 ABLATIONS = ("nothing", "latent", "dep")
 BILSTM = "bilstm"
 
@@ -28,6 +28,7 @@ _FOR_PRETRAINED: dict[str, Any] = {
     "balance": 0.25,
     "averaging": 0.0,
 }
+_AFTER_FORMAT_1 = ("graph_per_block", "distance_bias")
 _RANGES = {
     "latent_share": (0, 1),
     "width": (2, 4096),
@@ -79,6 +80,8 @@ class GcnSettings:
     balance: float = 0.5
     averaging: float = 1.0
     seed: int = 1
+    graph_per_block: bool = False
+    distance_bias: bool = False
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -103,6 +106,10 @@ class GcnSettings:
             raise InputError("lambda shares the gate between two graphs, and this model has one")
         if self.encoder != BILSTM and self.encoder.lower() in ("", "lstm", "bi-lstm", BILSTM):
             raise InputError(f"there is no encoder {self.encoder!r}; did you mean {BILSTM}?")
+
+    def stored(self) -> dict[str, Any]:
+        """Settings newer than format 1 are left out while they are off, so its checkpoints still match."""
+        return {name: value for name, value in asdict(self).items() if value or name not in _AFTER_FORMAT_1}
 
     def require_hard_trees(self) -> None:
         if self.graph == "soft":

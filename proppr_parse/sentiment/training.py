@@ -7,7 +7,6 @@ import json
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from proppr_parse.encoders.device import best_device, seeded
@@ -16,7 +15,7 @@ from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.bilstm import BiLstm, learned_vocabulary
 from proppr_parse.sentiment.classifier import Classifier
 from proppr_parse.sentiment.examples import AspectExample, report_changes
-from proppr_parse.sentiment.learning import GcnLearner, Watcher, best_epoch
+from proppr_parse.sentiment.learning import GcnLearner, Probe, Watcher, best_epoch
 from proppr_parse.sentiment.network import Input, Network, WordEncoder
 from proppr_parse.sentiment.settings import GcnSettings
 from proppr_parse.sentiment.vectors import StaticVectors
@@ -53,6 +52,7 @@ def fit_classifier(
     threads: int = 1,
     watcher: Watcher | None = None,
     about: dict[str, object] | None = None,
+    probe: Probe | None = None,
 ) -> Classifier:
     """With `output`, the model is saved there, and until then a checkpoint lies beside it."""
     with seeded(settings.seed), torch_threads(threads):
@@ -61,18 +61,21 @@ def fit_classifier(
         inputs = _prepare(network, [*train, *dev], watcher)
         report_changes([each.example for each in inputs])
         learner = GcnLearner(network, inputs[: len(train)], inputs[len(train) :])
-        learner.learn(checkpoint, watcher)
-    record = {
-        "train_items": len(train),
-        "dev_items": len(dev),
-        "epochs": [epoch._asdict() for epoch in learner.history],
-        "best_epoch": best_epoch(learner.history),
-    }
-    classifier = Classifier(network, parser, record | (about or {}))
+        learner.learn(checkpoint, watcher, probe)
+    classifier = Classifier(network, parser, training_record(learner) | (about or {}))
     if output is not None and checkpoint is not None:
         classifier.save(output)
         checkpoint.unlink(missing_ok=True)
     return classifier
+
+
+def training_record(learner: GcnLearner) -> dict[str, object]:
+    return {
+        "train_items": len(learner.train),
+        "dev_items": len(learner.dev),
+        "epochs": [epoch._asdict() for epoch in learner.history],
+        "best_epoch": best_epoch(learner.history),
+    }
 
 
 def _prepare(network: Network, examples: list[AspectExample], watcher: Watcher | None) -> list[Input]:
@@ -86,8 +89,12 @@ def _prepare(network: Network, examples: list[AspectExample], watcher: Watcher |
 
 def _checkpoint_for(output: FilePath, network: Network, examples: list[AspectExample], dev_size: int) -> Path:
     """Named by all that shapes the run, so that another run neither takes it up nor overwrites it."""
-    data = [(each.words, each.first, each.stop, each.arcs, each.item.polarity) for each in examples]
-    digest = hashlib.sha256(json.dumps([asdict(network.settings), data, dev_size]).encode())
+    data: list[object] = [
+        (each.words, each.first, each.stop, each.arcs, each.item.polarity) for each in examples
+    ]
+    if network.relations is not None:
+        data.append(tuple(each.labels for each in examples))
+    digest = hashlib.sha256(json.dumps([network.settings.stored(), data, dev_size]).encode())
     for tensor in network.state_dict().values():
         digest.update(tensor.cpu().contiguous().numpy())
     return Path(f"{os.fspath(output)}.{digest.hexdigest()[:12]}.checkpoint")

@@ -33,6 +33,7 @@ class PostTree(NamedTuple):
     spans: Sequence[tuple[int, int]]
     heads: Sequence[int]
     arcs: Sequence[Arc]
+    labels: Sequence[str] = ()
 
 
 class TreeSource(Protocol):
@@ -55,10 +56,10 @@ class ParsedTrees:
 
     def _cached(self, posts: list[Sentence]) -> list[PostTree]:
         return cached_bytes(
-            "trees",
+            "labelled-trees",
             [self._parser.model.signature, user_dictionary(self._parser), [post.text for post in posts]],
             lambda: json.dumps(self._parse(posts)).encode(),
-            lambda content: [_tree_of_lists(*tree) for tree in json.loads(content)],
+            lambda content: [tree_of_lists(*tree) for tree in json.loads(content)],
         )
 
     def _parse(self, posts: list[Sentence]) -> list[PostTree]:
@@ -105,10 +106,11 @@ def user_dictionary(parser: Parser) -> list[str]:
     return parser.analyzer.user_dictionary()
 
 
-def _tree_of_lists(spans: list[list[int]], heads: list[int], arcs: list[list[Any]]) -> PostTree:
-    return PostTree(
-        [(start, end) for start, end in spans], heads, [(word, head, p) for word, head, p in arcs]
-    )
+def tree_of_lists(
+    spans: list[list[int]], heads: list[int], arcs: list[list[Any]], labels: list[str]
+) -> PostTree:
+    """A tree that has been through JSON."""
+    return PostTree([(a, b) for a, b in spans], heads, [(word, head, p) for word, head, p in arcs], labels)
 
 
 def _parsed_spans(pieces: list[Sentence]) -> list[tuple[int, int]]:
@@ -144,10 +146,11 @@ def _spelled_spans(sentences: list[Sentence], text: str) -> list[tuple[int, int]
 def _tree(sentences: list[Sentence], spans: list[tuple[int, int]]) -> PostTree:
     heads: list[int] = []
     arcs: list[Arc] = []
+    labels = [token.deprel for sentence in sentences for token in sentence.tokens]
     for sentence in sentences:
         before = len(heads) - 1
         for token, head in zip(sentence.tokens, sentence.checked_heads(), strict=True):
             choices = token.top_heads or ((head, 1.0),)
             arcs += [(len(heads), before + choice, round(score, 4)) for choice, score in choices if choice]
             heads.append(before + head if head else -1)
-    return PostTree(spans, heads, arcs)
+    return PostTree(spans, heads, arcs, labels)

@@ -71,10 +71,10 @@ def load_vectors(source: FilePath, words: Collection[str], most_others: int) -> 
 
         tokenizer, model = read_pretrained(os.fspath(source))
         table = model.get_input_embeddings().weight.detach().numpy()
-        return StaticVectors(_standardized(table), tokenizer=tokenizer)
+        return StaticVectors(standardized(table), tokenizer=tokenizer)
     plain = set(map(plain_word, words))
     found = _read_text_vectors(source, plain.union(*map(characters_of, plain)), most_others)
-    vectors = StaticVectors(_standardized(np.stack(list(found.values()))), list(found))
+    vectors = StaticVectors(standardized(np.stack(list(found.values()))), list(found))
     known = sum(bool(vectors.rows(word)) for word in plain)
     log.info("%s has vectors for %d of the %d training words", display_name(source), known, len(plain))
     return vectors
@@ -135,7 +135,7 @@ def _vector(cells: list[str], width: int, file: str, number: int) -> np.ndarray 
     return vector
 
 
-def _standardized(table: np.ndarray) -> np.ndarray:
+def standardized(table: np.ndarray) -> np.ndarray:
     """Centred, and of one length."""
     centred = table - table.mean(0) if len(table) > 1 else table
     sizes = np.sqrt((centred**2).mean(1, keepdims=True))

@@ -13,6 +13,8 @@ from proppr_parse.sentiment.training import new_network
 
 VARIANTS = [{"arch": arch} for arch in ("dep", "san", "sparse", "kuma")]
 VARIANTS += [{"without": "latent"}, {"without": "dep"}]
+VARIANTS += [{"arch": arch, "graph_per_block": True, "distance_bias": True} for arch in ("sparse", "kuma")]
+VARIANTS += [{"graph": "labelled"}]
 
 
 def example(text, first, stop, heads=None):
@@ -96,8 +98,8 @@ def test_padding_and_batch_order_change_nothing(variant, bert, tiny_bert):
         assert torch.allclose(together.attention[row, :size], alone.attention[0], atol=1e-5)
         assert not together.attention[row, size:].any()
         if alone.latent is not None:
-            assert torch.allclose(together.latent[row, :size, :size], alone.latent[0], atol=1e-3)
-            assert not together.latent[row, :, size:].any()
+            assert torch.allclose(together.latent[row, ..., :size, :size], alone.latent[0], atol=1e-3)
+            assert not together.latent[row, ..., size:].any()
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
@@ -111,6 +113,31 @@ def test_lambda_zero_is_the_model_without_a_latent_graph():
     gated, plain = network_for(latent_share=0.0), network_for(without="latent")
     plain.load_state_dict({k: v for k, v in gated.state_dict().items() if not k.startswith("latent.")})
     assert torch.equal(run(gated, LONG).logits, run(plain, LONG).logits)
+
+
+def test_lambda_one_is_another_model_than_lambda_zero():
+    none, whole = (run(network_for(latent_share=share), LONG) for share in (0.0, 1.0))
+    assert torch.equal(none.latent, whole.latent) and not torch.equal(none.attention, whole.attention)
+
+
+def test_the_aspects_row_is_uniform_but_for_a_distance_bias_or_a_graph_for_each_block():
+    def row(**chosen):
+        return run(network_for(arch="san", **chosen), LONG).latent[0, ..., 5, :]
+
+    first, second = row(graph_per_block=True)
+    assert row().std() == first.std() == 0 < second.std()
+    assert row(distance_bias=True).argsort(descending=True)[:3].sort().values.tolist() == [4, 5, 6]
+
+
+def test_labels_give_vectors_to_words_and_weights_to_arcs():
+    relations = network_for(graph="labelled").relations
+    with torch.no_grad():
+        relations.vectors.normal_()
+        relations.log_weights[0] = torch.tensor([2.0, 3.0]).log()
+    labelled = SHORT._replace(labels=["no such label", "nsubj:pass", "nsubj"])
+    words, tree = relations([labelled], torch.zeros(1, 3, 16), torch.from_numpy(SHORT.adjacency())[None])
+    assert tree[0].detach().numpy() == pytest.approx(np.array([[1, 2, 0], [3, 1, 1], [0, 1, 1]]))
+    assert words[0, 1].equal(words[0, 2]) and not words[0, 0].equal(words[0, 1])
 
 
 def test_entmax_gives_exact_zeros_where_softmax_does_not():

@@ -213,6 +213,14 @@ def test_a_stored_model_answers_as_when_it_was_made(name):
     assert prediction.probabilities == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_stored_model_that_names_its_parser_answers_as_when_it_was_made():
+    classifier = sentiment.load(STORED / "format-2.sentiment")
+    (prediction,) = classifier.predict([ITEM], trees=STORED / "format-2.conllu")
+    expected = json.loads((STORED / "format-2.json").read_text("utf-8"))
+    assert prediction.probabilities == pytest.approx(expected, abs=1e-4)
+    assert classifier.parser.model.signature == pp.load("ud").model.signature
+
+
 @pytest.mark.parametrize("name", ["format-1-bilstm", "format-1-bert"])
 @pytest.mark.parametrize(
     "text",
@@ -249,8 +257,8 @@ def repacked(content, change):
 
 def test_a_newer_foreign_or_missing_file_is_refused(tmp_path):
     content = (STORED / "format-1-bilstm.sentiment").read_bytes()
-    with pytest.raises(ModelError, match=r"m: the model has format 2.*upgrade"):
-        read_classifier(io.BytesIO(repacked(content, lambda header: header | {"format": 2})), "m")
+    with pytest.raises(ModelError, match=r"m: the model has format 3.*upgrade"):
+        read_classifier(io.BytesIO(repacked(content, lambda header: header | {"format": 3})), "m")
     with pytest.raises(ModelError, match="not a sentiment-model file"):
         sentiment.load("tests/parser/stored/format-1.model")
     with pytest.raises(ModelError, match="a sentiment model, not a parser"):
@@ -289,3 +297,17 @@ def test_python_looks_for_aspects_in_posts(classifier):
     assert places == [(2, 0, "positive"), (2, 7, "negative")]
     with pytest.raises(pp.InputError, match="post 1 is 3"):
         classifier.predict([3], aspects="电池")
+
+
+def test_a_teachers_probabilities_are_learned_in_place_of_the_labels(classifier, reviews, small):
+    examples = [each.example for each in classifier.predict(map(item_from, reviews[:40]))]
+    network = new_network(
+        examples, settings_for(arch="dep", balance=0, learning_rate=0.05, epochs=6, **small), None
+    )
+    inputs = network.encoder.prepare(examples)
+    learner = GcnLearner(network, inputs, inputs, torch.tensor([[0.1, 0.7, 0.2]] * 40))
+    for _ in range(6):
+        learner.run_epoch()
+    assert network.eval()(inputs).logits.softmax(-1).mean(0).tolist() == pytest.approx(
+        [0.1, 0.7, 0.2], abs=0.08
+    )
