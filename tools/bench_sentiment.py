@@ -6,8 +6,10 @@ import argparse
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from sentiment_runs import examples_of, vectors_for
+from sentiment_plan import Run
+from sentiment_runs import Study
 
 from proppr_parse.encoders.threads import torch_threads
 from proppr_parse.sentiment.classifier import Classifier
@@ -27,10 +29,11 @@ def main() -> None:
     options.add_argument("--vectors", help="[default: BERT's embeddings]")
     options.add_argument("--turns", type=int, default=3, help="the best counts")
     arguments = options.parse_args()
-    train, test = (examples_of("rest16", split, GcnSettings()) for split in ("train", "test"))
+    study, run = Study(Path(), arguments.vectors), Run("rest16", "dep")
+    train, test = (study.examples(run, split) for split in ("train", "test"))
     tasks = []
     for arch in ARCHITECTURES:
-        network = new_network(train, GcnSettings(arch=arch), vectors_for("rest16", arguments.vectors))
+        network = new_network(train, GcnSettings(arch=arch), study.static_vectors(run))
         tasks.append(GcnLearner(network, network.encoder.prepare(train), []).run_epoch)
         tasks.append(partial(Classifier(network, None, {}).classify, test))
     with torch_threads(1):

@@ -2,75 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
+import sentiment_plan as plan
 from matplotlib.figure import Figure
-from sentiment_runs import ENGLISH, LAMBDAS, RESTAURANTS, VARIANTS, Run, result_of, seeded
-
-from proppr_parse.sentiment.settings import GRAPHS
+from sentiment_plan import ENGLISH, LAMBDAS, RESTAURANTS, SMALL, Run, seeded
+from sentiment_runs import Study, on_dev
 
 MEASURES = ("accuracy", "macro_f1")
 ARCHITECTURES = {"depGCN": "dep", "kumaGCN": "kuma"}
 NOT_RUN = "not run"
 FARTHEST_PLOTTED = 12
 
-Scores = dict[str, Any]
+Result = dict[str, Any]
+Scores = Sequence[float]  # in the order of MEASURES
 
 
-def print_tables(folder: Path) -> None:
-    def scores(runs: Iterable[Run]) -> list[Scores]:
-        return [result["test"] for run in runs if (result := result_of(run, folder))]
+def on_test(result: Result) -> Scores:
+    return [result["test"][measure] for measure in MEASURES]
 
-    def over_seeds(run: Run) -> str:
-        found = scores(seeded(run))
-        return _cell(found, spread=True) + (f" ({len(found)} of 3 seeds)" if 0 < len(found) < 3 else "")
 
-    def english_mean(arch: str) -> str:
-        runs = seeded(*(Run(dataset, arch) for dataset in ENGLISH))
-        return _cell(found) if len(found := scores(runs)) == len(runs) else NOT_RUN
+def best_on_test(result: Result) -> Scores:
+    """As Zhang et al. choose: each measure's best test score, whatever its epoch."""
+    return [max(scores) for scores in zip(*result["test_by_epoch"], strict=True)]
+
+
+def print_tables(study: Study) -> None:
+    def cell(chosen: list[Run], scores: Callable[[Result], Scores] = on_test) -> str:
+        """The mean, and the spread if the runs are seeds of one."""
+        found = [scores(result) for run in chosen if (result := study.result(run))]
+        if len(found) < len(chosen):
+            return f"{NOT_RUN} ({len(found)} of {len(chosen)})"
+        spread = len(chosen) > 1 and len({run.dataset for run in chosen}) == 1
+        return " / ".join(
+            f"{fmean(values):.2f}" + (f" ± {stdev(values):.1f}" if spread else "")
+            for values in zip(*found, strict=True)
+        )
+
+    def dev_and_test(chosen: list[Run]) -> list[str]:
+        return [cell(chosen, on_dev), cell(chosen)]
 
     def transfer(run: Run) -> list[str]:
-        result = result_of(run, folder)
-        return [_cell([result["transfer"][target]] if result else []) for target in RESTAURANTS]
+        return [cell([run], lambda r, to=to: [r["transfer"][to][m] for m in MEASURES]) for to in RESTAURANTS]
 
-    names, archs, sets = list(ARCHITECTURES), list(ARCHITECTURES.values()), [*ENGLISH, "diaasq"]
-    rows = [[dataset, *(over_seeds(Run(dataset, arch)) for arch in archs)] for dataset in sets]
-    rows.insert(len(ENGLISH), ["mean of the five", *map(english_mean, archs)])
-    _table(["BiLSTM", *names], rows)
+    print(f"The design is {study.best_design}.\n")
+    archs, sets = ARCHITECTURES.values(), [*ENGLISH, "diaasq"]
+    five = [seeded(*(Run(dataset, arch) for dataset in ENGLISH)) for arch in archs]
+    rows = [[dataset, *(cell(seeded(Run(dataset, arch))) for arch in archs)] for dataset in sets]
+    for name, scores in {"test": on_test, "dev": on_dev, "best on test": best_on_test}.items():
+        rows.append([f"English mean, {name}", *(cell(chosen, scores) for chosen in five)])
+    _table(["BiLSTM", *ARCHITECTURES], rows)
+    berts = {dataset: [Run(dataset, bert=True, design="plain")] for dataset in sets}
+    berts["rest14, three seeds"] = seeded(*berts["rest14"])
     _table(
-        ["BERT", *names],
-        ([dataset, *(_cell(scores([Run(dataset, arch, bert=True)])) for arch in archs)] for dataset in sets),
+        ["kumaGCN with BERT", "Dev", "Test", "Best on test"],
+        ([name, *dev_and_test(chosen), cell(chosen, best_on_test)] for name, chosen in berts.items()),
     )
-    _table(["Rest16", "Score"], ([name, over_seeds(run)] for name, run in VARIANTS.items()))
+    designs = {name: [Run(dataset, design=name) for dataset in SMALL] for name in plan.DESIGNS}
+    _table(["Rest15 and Rest16", "Dev", "Test"], ([n, *dev_and_test(seeded(*r))] for n, r in designs.items()))
+    for title, named in (
+        ("DiaASQ", {"kumaGCN": Run("diaasq")} | plan.TREES),
+        ("Rest16", plan.VARIANTS),
+        ("depGCN on Rest16", plan.ENGLISH_TREES),
+    ):
+        _table([title, "Dev", "Test"], ([name, *dev_and_test(seeded(run))] for name, run in named.items()))
     _table(
-        ["depGCN's A_dep", "rest16", "diaasq"],
-        (
-            [graph, *(over_seeds(Run(d, "dep", graph=graph)) for d in ("rest16", "diaasq"))]
-            for graph in GRAPHS
-        ),
-    )
-    _table(
-        ["lambda", "rest15", "rest16"],
-        ([str(x), *(_cell(scores([Run(d, latent_share=x)])) for d in ("rest15", "rest16"))] for x in LAMBDAS),
+        ["Lambda", *SMALL], ([str(x), *(cell([Run(d).but(latent_share=x)]) for d in SMALL)] for x in LAMBDAS)
     )
     _table(
         ["Trained on Twitter", *RESTAURANTS],
-        (
-            [f"{name}, {'BERT' if bert else 'BiLSTM'}", *transfer(Run("twitter", arch, bert=bert))]
-            for bert in (False, True)
-            for name, arch in ARCHITECTURES.items()
-        ),
+        [
+            *([f"{name}, BiLSTM", *transfer(Run("twitter", arch))] for name, arch in ARCHITECTURES.items()),
+            ["kumaGCN, BERT", *transfer(*berts["twitter"])],
+        ],
     )
 
 
-def draw_plots(folder: Path, path: Path) -> None:
+def draw_plots(study: Study, path: Path) -> None:
     figure = Figure((10, 3.6), layout="constrained")
     by_distance, by_lambda = figure.subplots(1, 2)
     for name, arch in ARCHITECTURES.items():
-        results = filter(None, (result_of(run, folder) for run in seeded(Run("rest16", arch))))
+        results = filter(None, (study.result(run) for run in seeded(Run("rest16", arch))))
         curves = [result["attention"][: FARTHEST_PLOTTED + 1] for result in results]
         by_distance.plot([fmean(weights) for weights in zip(*curves, strict=True)], "o-", label=name)
     by_distance.set(
@@ -80,7 +95,7 @@ def draw_plots(folder: Path, path: Path) -> None:
     )
     by_distance.set_ylim(bottom=0)
     for dataset, colour in (("rest15", "C2"), ("rest16", "C4")):
-        results_by_share = {share: result_of(Run(dataset, latent_share=share), folder) for share in LAMBDAS}
+        results_by_share = {share: study.result(Run(dataset).but(latent_share=share)) for share in LAMBDAS}
         f1 = {share: result["test"]["macro_f1"] for share, result in results_by_share.items() if result}
         by_lambda.plot(list(f1), list(f1.values()), "o-", color=colour, label=dataset.capitalize())
     by_lambda.set(title="kumaGCN, one seed", xlabel="λ, the latent graph's share", ylabel="Test macro-F1")
@@ -88,15 +103,6 @@ def draw_plots(folder: Path, path: Path) -> None:
         axes.legend(frameon=False, loc="center right")
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)
-
-
-def _cell(found: Sequence[Scores], spread: bool = False) -> str:
-    def summary(values: list[float]) -> str:
-        return f"{fmean(values):.2f}" + (f" ± {stdev(values):.1f}" if spread and len(values) > 1 else "")
-
-    return (
-        " / ".join(summary([each[measure] for each in found]) for measure in MEASURES) if found else NOT_RUN
-    )
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> None:

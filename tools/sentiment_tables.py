@@ -1,8 +1,8 @@
 """Trains the sentiment models, then prints the tables and draws the plots of docs/sentiment-results.md.
 
-It needs the six sentiment sets and the English treebanks (`proppr-parse data fetch NAME`), and takes hours
-on a CPU. Each run is saved in FOLDER as it ends and checkpointed until then, so the command can be stopped
-and given again. Copies of it that share a FOLDER share out the runs, one core each.
+It needs the six sentiment sets and the English treebanks (`proppr-parse data fetch NAME`), and a GPU or a
+day. Each run is saved in FOLDER as it ends, and is made again only if its code, settings, parser or vectors
+have changed. Copies of the command that share a FOLDER share out the runs, one core each.
 """
 
 from __future__ import annotations
@@ -13,49 +13,61 @@ import logging
 import sys
 from pathlib import Path
 
+from sentiment_plan import PARTS, Run
 from sentiment_report import draw_plots, print_tables
-from sentiment_runs import PARTS, Run, carry_out, result_of
+from sentiment_runs import Study
 
 from proppr_parse import InputError
 
 log = logging.getLogger("proppr_parse")
 
-OPTIONAL_PARTS = ("more-bert",)
 
-
-def run_unless_taken(run: Run, folder: Path, vectors: str | None) -> None:
-    with (folder / f"{run.name}.lock").open("w") as lock:
+def run_unless_taken(run: Run, study: Study, wait: bool = False) -> None:
+    with study.file(run).with_suffix(".lock").open("w") as lock:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return
-        if result_of(run, folder) is None:
-            log.info("%s", run.name)
-            carry_out(run, folder, vectors)
+        if study.result(run) is None:
+            log.info("%s", study.file(run).stem)
+            try:
+                study.carry_out(run)
+            except RuntimeError:  # such as a GPU out of memory; the tables will show the gap
+                log.exception("%s failed", study.file(run).stem)
+
+
+def run_part(part: str, study: Study) -> None:
+    if any(run.design is None and run.arch != "dep" for run in PARTS[part]):
+        for wait in (False, True):  # the design is chosen on all of these
+            for run in PARTS["designs"]:
+                run_unless_taken(run, study, wait)
+    for run in PARTS[part]:
+        run_unless_taken(run, study)
 
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("folder", type=Path, metavar="FOLDER")
-    options.add_argument(
-        "--vectors", help="for English; use one FOLDER for each [default: BERT's embeddings]"
-    )
-    usual = [part for part in PARTS if part not in OPTIONAL_PARTS]
-    options.add_argument("--parts", nargs="*", choices=PARTS, default=usual, help="none: only report")
+    options.add_argument("--vectors", metavar="FILE", help="for English [default: BERT's embeddings]")
+    options.add_argument("--english-parser", metavar="MODEL", help="[default: as `sentiment train` makes it]")
+    options.add_argument("--english-bert", default=Study.english_bert)
+    options.add_argument("--chinese-bert", default=Study.chinese_bert)
+    options.add_argument("--most-items", type=int, help="of each split, for a trial")
+    options.add_argument("--parts", nargs="*", choices=PARTS, default=list(PARTS), help="none: only report")
     options.add_argument("--plot", type=Path, metavar="PNG", help="where to draw the plots")
-    arguments = options.parse_args()
+    arguments = vars(options.parse_args())
+    parts, plot, study = arguments.pop("parts"), arguments.pop("plot"), Study(**arguments)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    study.folder.mkdir(parents=True, exist_ok=True)
     try:
-        for part in arguments.parts:
-            for run in PARTS[part]:
-                run_unless_taken(run, arguments.folder, arguments.vectors)
+        for part in parts:
+            run_part(part, study)
     except InputError as error:
         sys.exit(str(error))
-    print_tables(arguments.folder)
-    if arguments.plot:
-        draw_plots(arguments.folder, arguments.plot)
+    print_tables(study)
+    if plot:
+        draw_plots(study, plot)
 
 
 if __name__ == "__main__":
