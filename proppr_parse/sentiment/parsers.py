@@ -28,7 +28,7 @@ class NoParser(InputError):
 
 def default_parser(texts: Iterable[str], jobs: int | None = None) -> Parser:
     characters = Sentence([Token(character) for character in "".join(texts)[:_SAMPLE]])
-    return proppr_parse.load() if language_of([characters]) is CHINESE else english_parser(jobs)
+    return proppr_parse.load("ud") if language_of([characters]) is CHINESE else english_parser(jobs)
 
 
 def english_parser(jobs: int | None = None) -> Parser:
