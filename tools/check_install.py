@@ -47,6 +47,8 @@ def check(route: str, folder: Path) -> None:
     home = run(folder, python, "-c", "import proppr_parse; print(proppr_parse.__file__)").strip()
     if not Path(home).is_relative_to(folder):
         sys.exit(f"the new environment imports {home}")
+    if not (Path(home).parent / "sentiment" / "chinese.sentiment").is_file():
+        sys.exit("the shipped sentiment model was not installed")
 
     run(folder, command, "train", "rules/fast.ppr", "--epochs", "1")
     for model in (["--model", "fast.model"], []):

@@ -14,7 +14,7 @@ from proppr_parse.support.text_tables import table
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("model")
+    options.add_argument("model", nargs="?", help="[default: the shipped one]")
     classifier = sentiment.load(options.parse_args().model)
     with (TREEBANK / "behaviour-aspects.tsv").open(encoding="utf-8", newline="") as stream:
         kinds = groupby(csv.DictReader(stream, delimiter="\t"), itemgetter("kind"))

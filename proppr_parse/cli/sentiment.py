@@ -32,7 +32,12 @@ Data = Annotated[
         help="starter, diaasq, twitter, lap14, rest14, rest15, rest16; or JSON, a table or three lines.",
     ),
 ]
-Model = Annotated[str, Option("--model", "-m", metavar="MODEL", help="From `sentiment train`.")]
+Model = Annotated[
+    str | None,
+    Option(
+        "--model", "-m", metavar="MODEL", help="From `sentiment train`. [default: the shipped Chinese one]"
+    ),
+]
 Trees = Annotated[str | None, Option(metavar="CONLLU", help="The posts' trees, in place of a parser's.")]
 
 
@@ -57,7 +62,7 @@ def train(
     ] = None,
     without: Annotated[str | None, Option(metavar="latent|dep", help="Leave one graph out.")] = None,
     graph: Annotated[
-        str | None, Option(help="A_dep: tree, soft (arc probabilities), chain or random. [default: tree]")
+        str | None, Option(help="A_dep: tree, labelled, soft (arc scores), chain or random. [default: tree]")
     ] = None,
     epochs: Annotated[int | None, Option(help="The most passes over the items.")] = None,
     seed: Annotated[int | None, Option(help="Decides the first weights and the order of items.")] = None,
@@ -101,7 +106,7 @@ def train(
 @app.command("eval")
 def evaluate(
     data: Data,
-    model: Model,
+    model: Model = None,
     split: Annotated[str | None, Option(help="Of a named set: train, dev or test. [default: test]")] = None,
     trees: Trees = None,
     encoding: options.Encoding = None,
@@ -122,7 +127,7 @@ def evaluate(
 
 @app.command()
 def predict(
-    model: Model,
+    model: Model = None,
     files: batch.Files = None,
     output: batch.Output = "-",
     trees: Trees = None,
@@ -155,7 +160,7 @@ def predict(
 
     written = outputs.output_format(output, output_format)
     given_trees = None if trees is None else CarriedFile.read(trees, "trees")
-    carried = CarriedFile.read(model, "model")
+    carried = CarriedFile.read(str(sentiment.SHIPPED) if model is None else model, "model")
     job: Job[Any] = PredictJob(carried, given_trees, encoding, kind, written)
     if aspect or aspects is not None:
         listed = {} if aspects is None else AspectList.read(aspects).groups
@@ -186,7 +191,7 @@ def draw(
     text: Annotated[str, Argument(metavar="TEXT", help="A post.")],
     aspect: Annotated[str, Option(help="The words to judge.")],
     output: Annotated[str, Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf file.")],
-    model: Model,
+    model: Model = None,
     start: Annotated[int | None, Option(help="Where the aspect starts, if it occurs more than once.")] = None,
     trees: Trees = None,
 ) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import proppr_parse
@@ -21,6 +22,8 @@ __all__ = ["POLARITIES", "Classifier", "Item", "Prediction", "load", "read", "tr
 __getattr__, __dir__ = on_first_use(
     __name__, {"Classifier": "classifier", "Prediction": "inference", "Items": "readers"}
 )
+
+SHIPPED = Path(__file__).with_name("chinese.sentiment")
 
 
 def require_extra() -> None:
@@ -42,11 +45,12 @@ def read(source: FilePath, split: str | None = None, encoding: str | None = None
     return read_items(source, encoding)
 
 
-def load(path: FilePath) -> proppr_parse.sentiment.Classifier:
+def load(path: FilePath | None = None) -> proppr_parse.sentiment.Classifier:
+    """With no `path`, the shipped Chinese model."""
     require_extra()
     from proppr_parse.sentiment.classifier import load_classifier
 
-    return load_classifier(path)
+    return load_classifier(SHIPPED if path is None else path)
 
 
 def train(
