@@ -69,7 +69,7 @@ def notes_on_attempt(choice: HeadChoice, asked: int, attempt: Attempt) -> Iterat
     yield from notes_on_search(name, attempt)
     if any(goal.signature in p.TREE for goal in attempt.failures) and passes.defines(p.DRAFT):
         draft = passes.arcs(p.DRAFT, parsed.batch, parsed.parser.weights[p.DRAFT.name])
-        score, least = scores_of(draft, choice.place).get(asked), passes.settings.shortlist
+        score, least = scores_of(draft, choice.place).get(asked), passes.settings.least_listed()
         if (score is None or score < least) and passes.heads(parsed.batch, draft)[choice.place - 1] != asked:
             cause = "it has no proof" if score is None else f"its score, {score:.2g}, is below {least:g}"
             kept_off = f"The first pass kept {name} off the shortlist: there {cause}"

@@ -67,12 +67,13 @@ class Grounder:
         self.passes.add_evidence(batch, guesses, reading, self.scorer_labels)
         return batch
 
-    def batch(self, query: Signature, examples: list[TrainingTree]) -> Batch:
+    def batch(self, query: Signature, examples: list[TrainingTree], scored: bool = False) -> Batch:
         batch = self.begin(examples)
         if query == p.RELATION:
             self.passes.show_tree(batch, gold_heads(batch), self.labels)
         elif query != self.passes.order[0]:
-            self.passes.show_draft(batch, Arcs.join([example.draft for example in examples if example.draft]))
+            draft = Arcs.join([example.draft for example in examples if example.draft])
+            self.passes.show_draft(batch, draft, learning=not scored)
         return batch
 
     def add_drafts(self, examples: list[TrainingTree], weights: Weights) -> None:

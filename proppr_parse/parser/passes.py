@@ -155,10 +155,10 @@ class Passes:
             raise _fault_of(batch.sentence_of(int(heads.argmin())), "has no tree that obeys forbid and force")
         return heads
 
-    def show_draft(self, batch: Batch, draft: Arcs) -> None:
+    def show_draft(self, batch: Batch, draft: Arcs, learning: bool = False) -> None:
         """Let `edge` see the first pass."""
         heads = self.heads(batch, draft)
-        listed = (draft.scores >= self.settings.shortlist) | (draft.heads == heads[draft.words])
+        listed = (draft.scores >= self.settings.least_listed(learning)) | (draft.heads == heads[draft.words])
         tree_facts.add_tree(batch.facts, heads, draft.select(listed))
 
     def show_tree(self, batch: Batch, heads: np.ndarray, labels: Iterable[str]) -> None:

@@ -66,8 +66,7 @@ class Parser:
         self.weights = {
             query: replace(each, symbols=lexicons.symbols) for query, each in model.weights.items()
         }
-        program = program_from_sources(model.sources)
-        self.passes = Passes(program, lexicons, model.settings.for_parsing(), model.projective)
+        self.passes = Passes(program_from_sources(model.sources), lexicons, model.settings, model.projective)
         if any(self.passes.defines(query) and query.name not in self.weights for query in (p.DRAFT, p.EDGE)):
             raise ModelError("the model is damaged: a pass has no weights")
         if self.passes.wanted.intersection(p.ENCODER) and not model.scorer:

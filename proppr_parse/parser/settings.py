@@ -92,9 +92,9 @@ class Settings:
         own = asdict(self)
         return {**own.pop("walk"), **own.pop("learning"), **own}
 
-    def for_parsing(self) -> Settings:
+    def least_listed(self, learning: bool = False) -> float:
         """Learning gains from unlikely heads on the shortlist, which parsing can do without."""
-        return replace(self, shortlist=max(self.shortlist, self.parse_shortlist))
+        return self.shortlist if learning else max(self.shortlist, self.parse_shortlist)
 
     def changed(self, name: str, value: object) -> Settings:
         """With one setting changed. Raises an `InputError` for a wrong name, type or value."""

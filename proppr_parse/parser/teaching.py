@@ -137,7 +137,7 @@ class Teaching:
             weights = self._learners[p.DRAFT].weights(passes.settings.prune).weights
             draft = passes.arcs(p.DRAFT, batch, weights, grounder.jobs)
             self._learn(p.DRAFT, batch, trusted)
-            passes.show_draft(batch, draft)
+            passes.show_draft(batch, draft, learning=True)
         self._learn(p.EDGE, batch, trusted)
         if p.RELATION in self._learners:
             passes.show_tree(batch, gold_heads(batch), grounder.labels)

@@ -221,7 +221,7 @@ class _Trainer:
         if p.GUESSPOS in self.passes.wanted:
             _deal_guesses(dev, analyzer.guess_tags(example.tree for example in dev))
         for query, own in weights.items():
-            yield query, grounder.score(query, grounder.batch(query, dev), own) if dev else None
+            yield query, grounder.score(query, grounder.batch(query, dev, scored=True), own) if dev else None
             if query == p.DRAFT:
                 grounder.add_drafts(dev, own)
 
@@ -296,7 +296,7 @@ class _Trainer:
             log.info(f"{query.name}: {len(graphs.names):,} features; {proved:.1%} of right answers proved")
             if batch.cut_short:
                 log.warning("%s (for %d tokens)", batch.cut_short[0].error, len(batch.cut_short))
-        learner, scored = taught.learner_for(graphs), grounder.batch(query, dev)
+        learner, scored = taught.learner_for(graphs), grounder.batch(query, dev, scored=True)
         best: _Fit | None = None
         for epoch in range(1, epochs + 1):
             loss, score = learner.run_epoch(), None

@@ -169,7 +169,9 @@ def test_the_first_pass_can_be_explained_when_it_kept_a_head_off_the_shortlist(t
 
 
 def test_a_shorter_list_for_parsing_leaves_the_weights_as_they_were(trained):
-    usual, short = (trained(PROGRAMS["two passes"], shortlist=0, parse_shortlist=least) for least in (0, 1))
+    usual, short = (
+        trained(PROGRAMS["two passes"], epochs=1, shortlist=0, parse_shortlist=least) for least in (0, 1)
+    )
     assert np.array_equal(usual.weights["edge"].values, short.weights["edge"].values)
     assert ["unrivalled" in kinds(explain(each, WORDS, 8)) for each in (usual, short)] == [False, True]
 
