@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -39,14 +40,14 @@ class Spellings:
         """A row for each form, with a value for each of `fields`."""
         if len(self._kept) > _MOST_KEPT:
             self._kept = {}
-        rows = {form: self._kept.get(form) for form in dict.fromkeys(forms)}
+        rows: dict[str, Any] = {form: self._kept.get(form) for form in dict.fromkeys(forms)}
         if unsettled := [form for form, row in rows.items() if not isinstance(row, bytes)]:
             new = [form for form in unsettled if rows[form] is None]
             rows.update(zip(new, self._texts(new), strict=False))
             texts = [rows[form] or () for form in unsettled]
             values = encode((text for column in zip(*texts, strict=True) for text in column), symbols)
             values = values.reshape(len(self.fields), len(unsettled)).T
-            passing = ((values >= FIRST_UNSEEN) & (values < FIRST_INTEGER)).any(1).tolist()
+            passing = np.any((values >= FIRST_UNSEEN) & (values < FIRST_INTEGER), axis=1).tolist()
             for form, own, row, passes in zip(unsettled, texts, values, passing, strict=True):
                 rows[form] = packed = row.tobytes()
                 if len(form) <= _LONGEST_KEPT:

@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 import regex
 
-from proppr_parse.support.jit import kernel
+from proppr_parse.support.jit import int64, kernel
 from proppr_parse.text.cut_features import LONGEST_UNKNOWN_WORD, LONGEST_WORD, Spans, cut_and_span_features
 from proppr_parse.text.dictionary import load_dictionary
 from proppr_parse.text.hashing import code_points, mix, place_of
@@ -90,7 +90,7 @@ def _find_spans(
             code = codes[end - 1]
             if code == _BREAK:
                 break
-            key, has_unit = mix(key, code), has_unit or code < _FIRST_HAN
+            key, has_unit = int64(mix(key, code)), has_unit or code < _FIRST_HAN
             row, is_number_word = place_of(key, keys, slots), number_word_end[start] == end
             is_plain = row >= 0 or end == start + 1
             # A unit joins its neighbours only in a dictionary word (T恤), a date or a numeral.

@@ -41,7 +41,8 @@ def test_a_post_longer_than_the_encoder_gets_one_tree(parser):
     assert all(0 <= head <= 180 for head in sentence.heads)
 
 
-def test_the_four_predicates_agree(parser, trees):
+def test_the_four_predicates_agree(parser, trees, monkeypatch):
+    monkeypatch.setattr(parser.passes, "wanted", {*parser.passes.wanted, Signature("neuralrank", 3)})
     tables = parser.analyse(trees[:3]).batch.facts.tables
     neural, logs = tables[Signature("neural", 2)], tables[Signature("neurallog", 2)]
     grades, ranks = (tables[Signature(name, 3)].rows[:, 2] - ZERO for name in ("neuralscore", "neuralrank"))

@@ -43,5 +43,6 @@ def test_predict_needs_no_model(command, tmp_path):
     assert status == 0 and [row["polarity"] for row in rows] == ["positive", "negative"]
 
 
-def test_its_score_on_real_posts(shared, shipped):
-    assert shipped.evaluate(sentiment.read("diaasq", "dev")).macro_f1 > 68
+def test_its_score_on_real_posts(shared, shipped, monkeypatch):
+    monkeypatch.setenv("PROPPR_PARSE_DATA", str(shared / "data"))
+    assert shipped.evaluate(sentiment.read("diaasq", "dev")).macro_f1 > 70

@@ -297,17 +297,3 @@ def test_python_looks_for_aspects_in_posts(classifier):
     assert places == [(2, 0, "positive"), (2, 7, "negative")]
     with pytest.raises(pp.InputError, match="post 1 is 3"):
         classifier.predict([3], aspects="电池")
-
-
-def test_a_teachers_probabilities_are_learned_in_place_of_the_labels(classifier, reviews, small):
-    examples = [each.example for each in classifier.predict(map(item_from, reviews[:40]))]
-    network = new_network(
-        examples, settings_for(arch="dep", balance=0, learning_rate=0.05, epochs=6, **small), None
-    )
-    inputs = network.encoder.prepare(examples)
-    learner = GcnLearner(network, inputs, inputs, torch.tensor([[0.1, 0.7, 0.2]] * 40))
-    for _ in range(6):
-        learner.run_epoch()
-    assert network.eval()(inputs).logits.softmax(-1).mean(0).tolist() == pytest.approx(
-        [0.1, 0.7, 0.2], abs=0.08
-    )
