@@ -15,13 +15,13 @@ from typing import Any
 from proppr_parse import __version__
 from proppr_parse.batch.chunks import Position
 from proppr_parse.batch.job import Identity
+from proppr_parse.corpus.folders import RUN_FILES
 from proppr_parse.support.errors import InputError
 from proppr_parse.support.files import FilePath, atomic_output, cannot_write, open_bytes
 from proppr_parse.support.tally import Tally
 
 FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-SHARD_LOG = "shards.log"
+MANIFEST, SHARD_LOG = RUN_FILES
 
 
 def sha256_of(path: FilePath) -> str:

@@ -7,6 +7,7 @@ import mimetypes
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from proppr_parse.corpus.fields import NoPosts
@@ -25,6 +26,8 @@ _NOT_TEXT = "that are not text"
 _UNKNOWN_KIND = "of no known kind (--input reads them)"
 _COPIES = "that repeat another's posts"
 _MOST_NAMED = 5
+
+RUN_FILES = ("manifest.json", "shards.log")  # what an output folder says about itself
 
 _MEDIA = ("image/", "video/", "audio/")
 _LIST_OF_FAILURES = "not_downloaded.txt"  # of both of dataabc's crawlers
@@ -56,7 +59,7 @@ def _with_posts(paths: list[str], reading: Reading, argument: str) -> list[str]:
     faults, kept, openings = [], set(), set()
     has_known_kinds = reading.kind is None and any(kind_of(path) != "text" for path in paths)
     everything = set(paths)
-    for path in sorted(paths, key=_preference):
+    for path in sorted(filterfalse(_describes_a_run, paths), key=_preference):
         try:
             reason = _reason_in_name(path, has_known_kinds, everything)
             if not reason and (text := _first_text(path, reading)):
@@ -76,6 +79,10 @@ def _with_posts(paths: list[str], reading: Reading, argument: str) -> list[str]:
     if not kept:
         raise faults[0] if faults else InputError("no file here holds posts", argument)
     return [path for path in paths if path in kept]
+
+
+def _describes_a_run(path: str) -> bool:
+    return Path(path).name in RUN_FILES and all(Path(path).with_name(name).exists() for name in RUN_FILES)
 
 
 def _preference(path: str) -> int:

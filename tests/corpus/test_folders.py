@@ -112,3 +112,9 @@ def test_a_field_that_no_file_has_is_an_error(folder):
 def test_a_damaged_file_is_not_passed_over(folder):
     with pytest.raises(InputError, match=r"b\.json:1: not valid JSON"):
         texts(folder({"a.txt": "好\n", "b.json": '[{"text": '}))
+
+
+def test_an_output_folders_own_records_are_passed_over_in_silence(folder, caplog):
+    files = {"a.jsonl": '{"text": "好"}\n', "manifest.json": '{"format": 1}', "shards.log": "{}\n"}
+    assert [post.text for post in read_posts(folder(files))] == ["好"]
+    assert "Passing over" not in caplog.text
