@@ -88,7 +88,7 @@ def _draw_tree(axes: Axes, example: AspectExample) -> None:
         curve = Curve(points, [Curve.MOVETO, Curve.CURVE4, Curve.CURVE4, Curve.CURVE4])
         colour = _ORANGE if _in_aspect(example, word) or _in_aspect(example, head) else _GREY
         axes.add_patch(FancyArrowPatch(path=curve, arrowstyle="-|>", mutation_scale=9, color=colour))
-    axes.set(title="PostTree", xlim=(-1, 0.02), ylim=(len(example.words) - 0.5, -0.5), xticks=[])
+    axes.set(title="Tree", xlim=(-1, 0.02), ylim=(len(example.words) - 0.5, -0.5), xticks=[])
     axes.spines[:].set_visible(False)
     axes.set_yticks(range(len(example.words)), map(_label, example.words))
     axes.tick_params(left=False, labelleft=False, labelright=True)

@@ -118,7 +118,9 @@ def _three_line_records(lines: Iterator[Record[str] | Reject]) -> Iterator[Recor
         template, place = first.value, (first.file, first.line)
         if _PLACEHOLDER not in template:
             cause = f"an item is a JSON object, or a first line with {_PLACEHOLDER} in the aspect's place"
-            raise InputError(f"{cause}; a table needs the extension .csv or .tsv", *place)
+            raise InputError(
+                f"{cause}; a table needs the extension .csv or .tsv, and plain posts need --aspect", *place
+            )
         if len(rest := list(values_of(islice(lines, 2)))) < 2:
             raise InputError("the file ends inside this item, which needs three lines", *place)
         text, start = template.replace(_PLACEHOLDER, rest[0]), template.index(_PLACEHOLDER)

@@ -149,7 +149,7 @@ class _KernelCache(FunctionCache):
             target_context.refresh()
         compiled = self._load_overload(sig, target_context)
         if compiled is None:
-            _say_once("Compiling the engine for this machine. This happens once and takes under a minute.")
+            _say_once("Compiling the engine's parts that this needs: once, in under a minute.")
         return compiled
 
     def save_overload(self, sig: Any, data: Any) -> None:

@@ -100,7 +100,7 @@ def test_a_picture_has_three_panels_and_keeps_text_as_text(command, tmp_path, mo
     arguments = ["draw", "屏幕$\\x$ <b>很好", "--aspect", "屏幕$\\x$", "-m", model_file, "-o"]
     assert command(*arguments, tmp_path / "a.svg")[0] == command(*arguments, tmp_path / "a.png")[0] == 0
     texts = [element.text for element in ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}text")]
-    assert {"PostTree", "Latent graph", "Attention", "屏幕", "<"} <= set(texts)
+    assert {"Tree", "Latent graph", "Attention", "屏幕", "<"} <= set(texts)
     assert any(text.startswith("屏幕$\\x$: ") for text in texts)
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     status, _, notices = command(*arguments, tmp_path / "a.doc")
