@@ -43,8 +43,8 @@ class Run(NamedTuple):
 
 
 def seeded(*runs: Run) -> list[Run]:
-    """DiaASQ takes long, and has a seed fewer."""
-    return [run._replace(seed=seed) for run in runs for seed in SEEDS[: len(SEEDS) - run.chinese]]
+    """A seed at a time, so that the tables have every cell early."""
+    return [run._replace(seed=seed) for seed in SEEDS for run in runs]
 
 
 DESIGNS: dict[str, dict[str, Any]] = {
@@ -67,15 +67,19 @@ TREES = {
 ENGLISH_TREES = {
     graph: Run("rest16", "dep").but(graph=graph) for graph in ("tree", "soft", "chain", "random")
 }
+_COMPARISONS = {
+    "trees": [*TREES.values()],
+    "diaasq": [Run("diaasq"), Run("diaasq", "dep")],
+    "dep": [Run(dataset, "dep") for dataset in ENGLISH],
+    "variants": [*VARIANTS.values()],
+    "english-trees": [*ENGLISH_TREES.values()],
+}
 PARTS = {
     "designs": seeded(*(Run(dataset, design=design) for design in DESIGNS for dataset in SMALL)),
     "kuma": seeded(*map(Run, ENGLISH)),
-    "trees": seeded(*TREES.values()),
-    "diaasq": [Run("diaasq"), Run("diaasq", "dep")],
-    "dep": [Run(dataset, "dep") for dataset in ENGLISH],
+    **_COMPARISONS,
     "lambda": [Run("rest15").but(latent_share=share) for share in LAMBDAS],
+    "wide": [Run(dataset, "dep").but(width=608) for dataset in SMALL],
     "bert": [Run(dataset, bert=True, design="plain") for dataset in ("rest15", "rest14", "lap14", "twitter")],
-    "more-dep": seeded(*(Run(dataset, "dep") for dataset in ENGLISH)),
-    "variants": seeded(*VARIANTS.values()),
-    "english-trees": seeded(*ENGLISH_TREES.values()),
+    "more-seeds": seeded(*(run for runs in _COMPARISONS.values() for run in runs)),
 }
