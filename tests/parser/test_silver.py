@@ -94,7 +94,9 @@ def test_gold_has_the_last_word_and_doubtful_arcs_can_be_skipped(train):
 
 def test_a_chunks_draft_is_made_before_the_chunk_is_learned(train, monkeypatch):
     drafts, show = [], Passes.show_draft
-    monkeypatch.setattr(Passes, "show_draft", lambda *given: drafts.append(given[2]) or show(*given))
+    monkeypatch.setattr(
+        Passes, "show_draft", lambda *given, **how: drafts.append(given[2]) or show(*given, **how)
+    )
     train(GOLD, GOLD[:1] * 200)
     first, second = (draft.scores[: draft.starts[1]].max() for draft in drafts[:2])
     assert first < 0.5 < second

@@ -104,10 +104,10 @@ def test_drafts_for_training_come_from_weights_that_never_saw_them(train_text, m
     right = []
     show = training.Passes.show_draft
 
-    def spy(passes, batch, draft):
+    def spy(passes, batch, draft, learning=False):
         if gold := [head for tree in batch.sentences for head in tree.heads]:
             right.append(np.mean(passes.heads(batch, draft) == gold))
-        show(passes, batch, draft)
+        show(passes, batch, draft, learning)
 
     monkeypatch.setattr(training.Passes, "show_draft", spy)
     parser = train_text(
