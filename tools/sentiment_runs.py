@@ -30,7 +30,7 @@ from proppr_parse.sentiment.vectors import StaticVectors, load_vectors
 from proppr_parse.support.files import atomic_output
 
 _NOT_IN_TRAINING = {"__init__", "archive", "arguments", "classifier", "pictures"}
-_NOT_IN_TRAINING |= {"job", "mentions_job", "opinions_job"}
+_NOT_IN_TRAINING |= {"foreign", "job", "mentions_job", "opinions_job"}
 # What these give is part of a result's origin by itself.
 _NOT_IN_TRAINING |= {"diaasq", "items", "parsers", "readers", "settings", "splits"}
 _OF_ENCODERS = ("batches", "device", "subwords", "threads")

@@ -16,6 +16,7 @@ from proppr_parse.parser.pipeline import Parser
 from proppr_parse.sentiment.archive import Archive, read_archive, write_archive
 from proppr_parse.sentiment.bilstm import BiLstm
 from proppr_parse.sentiment.examples import AspectExample, make_examples, report_changes
+from proppr_parse.sentiment.foreign import count_foreign, report_foreign
 from proppr_parse.sentiment.inference import PolarityScores, Prediction, infer, score_predictions
 from proppr_parse.sentiment.network import Network, WordEncoder
 from proppr_parse.sentiment.readers import Aspects, Items, given_items, given_mentions, labelled_items
@@ -52,6 +53,7 @@ class Classifier:
         )
         predictions = self.classify(make_examples(checked, self.tree_source(trees), self.settings))
         report_changes([prediction.example for prediction in predictions], logging.INFO)
+        report_foreign(count_foreign(self.parser, checked))
         return predictions
 
     def evaluate(self, items: FilePath | Items, *, trees: FilePath | None = None) -> PolarityScores:

@@ -22,6 +22,7 @@ from proppr_parse.corpus.records import Record, Reject, Row, json_text
 from proppr_parse.corpus.sources import Source
 from proppr_parse.sentiment import require_extra
 from proppr_parse.sentiment.examples import CHANGES, count_changes, make_examples
+from proppr_parse.sentiment.foreign import FOREIGN, count_foreign, report_foreign
 from proppr_parse.sentiment.items import POLARITIES, Item
 from proppr_parse.sentiment.readers import item_of, item_records
 from proppr_parse.support.errors import InputError
@@ -92,6 +93,7 @@ class PredictJob:
         return partial(_answer, self.format, *load_carried(self.model, self.trees))
 
     def report(self, tally: Tally) -> None:
+        report_foreign(tally.counts[FOREIGN])
         for change in CHANGES:
             if tally.counts[change]:
                 log.warning("%s: %d", change, tally.counts[change])
@@ -126,6 +128,7 @@ def _answer(format: str, classifier: Classifier, source: TreeSource, questions: 
         items = [question.item for question in part]
         predictions = classifier.classify(make_examples(items, source, classifier.settings))
         counts = count_changes([prediction.example for prediction in predictions])
+        counts[FOREIGN] = count_foreign(classifier.parser, items)
         return Outcome(
             list(map(_with_answer if format == "jsonl" else _as_table_row, part, predictions)),
             Tally(Counter(counts)),

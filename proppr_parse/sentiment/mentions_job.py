@@ -14,6 +14,7 @@ from proppr_parse.batch.rows import RowJob, RowMaker
 from proppr_parse.corpus.outputs import Row, with_fields
 from proppr_parse.opinions.aspects import AspectList
 from proppr_parse.sentiment.examples import make_examples
+from proppr_parse.sentiment.foreign import FOREIGN, count_foreign, report_foreign
 from proppr_parse.sentiment.job import PredictJob, answer_fields, load_carried
 from proppr_parse.sentiment.readers import mentions
 from proppr_parse.support.tally import Tally
@@ -55,6 +56,7 @@ class MentionsJob(RowJob):
         return partial(self._rows, aspects, *load_carried(self.model, self.trees))
 
     def report(self, tally: Tally) -> None:
+        report_foreign(tally.counts[FOREIGN])
         if without := tally.counts[_UNMENTIONED]:
             log.info("Posts with none of the aspects, and so no row: %d of %d", without, tally.counts[_POSTS])
 
@@ -70,6 +72,7 @@ class MentionsJob(RowJob):
         tally.note(_POSTS, len(posts))
         tally.note(_UNMENTIONED, found.count([]))
         items = [item for own in found for item in own]
+        tally.note(FOREIGN, count_foreign(classifier.parser, items))
         predictions = iter(classifier.classify(make_examples(items, source, classifier.settings)))
         rows: list[list[Row]] = [[] for _ in posts]
         for post, own, own_rows in zip(posts, found, rows, strict=True):

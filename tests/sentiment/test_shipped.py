@@ -43,6 +43,16 @@ def test_predict_needs_no_model(command, tmp_path):
     assert status == 0 and [row["polarity"] for row in rows] == ["positive", "negative"]
 
 
+def test_text_that_is_not_chinese_gets_a_notice(command, shipped, tmp_path, caplog):
+    items = [{"text": "the soup is cold", "aspect": "soup"}, {"text": "soup很咸", "aspect": "soup"}]
+    notice = "although the model is for Chinese: 1"
+    shipped.predict(items)
+    assert notice in caplog.text
+    (path := tmp_path / "items.jsonl").write_text("\n".join(map(json.dumps, items)), "utf-8")
+    assert notice in command("predict", path)[2]
+    assert notice in command("predict", path, "--aspect", "soup")[2]
+
+
 def test_its_score_on_real_posts(shared, shipped, monkeypatch):
     monkeypatch.setenv("PROPPR_PARSE_DATA", str(shared / "data"))
     assert shipped.evaluate(sentiment.read("diaasq", "dev")).macro_f1 > 70
