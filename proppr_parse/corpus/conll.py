@@ -70,7 +70,8 @@ def record_of_lines(lines: Iterable[tuple[int, str]], file: str) -> Record[Sente
     """One sentence, from its numbered lines."""
     block = _SentenceLines(file, lenient=True)
     for number, line in lines:
-        block.add(line, number)
+        if not block.add_plain_row(line, number):
+            block.add(line, number)
     return block.record()
 
 
@@ -120,6 +121,8 @@ def _tidy_columns(line: str, file: str, number: int) -> list[str]:
 
 
 def _token(columns: list[str], line: int) -> Token:
+    if columns[8].isdigit():  # CoNLL-X's projective head and relation mean nothing as DEPS and MISC
+        columns[8] = columns[9] = "_"
     upos, tag = columns[3], columns[4]
     # Keywords would take longer.
     return Token(
@@ -149,7 +152,7 @@ class _SentenceLines:
     def add_plain_row(self, line: str, number: int) -> bool:
         """The usual row, which needs none of the care of `add`. Any other line is left."""
         columns, tokens, length = line.split("\t"), self.tokens, self.length + len(line)
-        if len(columns) != 10 or columns[0] != NUMERALS[len(tokens) + 1] or columns[8] != "_":
+        if len(columns) != 10 or columns[0] != NUMERALS[len(tokens) + 1]:
             return False
         if " " in line or not all(columns) or length > LONGEST_LINE or self.fault or type(line) is BadLine:
             return False
@@ -199,8 +202,6 @@ class _SentenceLines:
         if columns[0] != str(len(self.tokens) + 1):
             self._add_extra_row(columns, number)
             return
-        if columns[8].isdigit():  # CoNLL-X's projective head and relation mean nothing as DEPS and MISC
-            columns[8] = columns[9] = "_"
         self.tokens.append(_token(columns, number))
 
     def _add_extra_row(self, columns: list[str], number: int) -> None:
