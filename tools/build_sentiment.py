@@ -33,7 +33,6 @@ log = logging.getLogger("proppr_parse")
 
 PARSER = "ud"
 SETTINGS = {"arch": "dep", "graph": "labelled", "epochs": 5, "batch_size": 64, "dropout": 0.45}
-SETTINGS |= {"averaging": 1.0}
 GUIDANCE = 0.5
 TRAINING_WINDOW = 40  # which saves time
 RAW_POSTS, DEV_OF_OTHERS = 40_000, 150  # few, so that DiaASQ leads the choice of epoch
@@ -44,8 +43,8 @@ def build(output: Path, posts: str, vectors: str, encoder: str) -> None:
     sources, dev = material.training_lessons(), material.dev_items()
     log.info("%s", {name: len(lessons) for name, lessons in sources.items()})
     lessons = [*sources["diaasq"], *(each for lessons in sources.values() for each in lessons)]
-    others = (*dev.values(), Generator(3).items(DEV_OF_OTHERS))
-    checks = [*dev["diaasq"], *(item for items in others[1:] for item in islice(items, DEV_OF_OTHERS))]
+    others = (dev["dimabsa"], dev["starter"], Generator(3).items(DEV_OF_OTHERS))
+    checks = [*dev["diaasq"], *(item for items in others for item in islice(items, DEV_OF_OTHERS))]
     trees, narrow = ParsedTrees(parser, cache=True), replace(settings, window=TRAINING_WINDOW)
     train = make_examples([each.item for each in lessons], trees, narrow)
     raw = (line for _, line in islice(read_lines(posts), RAW_POSTS))

@@ -59,7 +59,7 @@ class ParsedTrees:
             "labelled-trees",
             [self._parser.model.signature, user_dictionary(self._parser), [post.text for post in posts]],
             lambda: json.dumps(self._parse(posts)).encode(),
-            lambda content: [tree_of_lists(*tree) for tree in json.loads(content)],
+            lambda content: [_tree_of_lists(*tree) for tree in json.loads(content)],
         )
 
     def _parse(self, posts: list[Sentence]) -> list[PostTree]:
@@ -106,7 +106,7 @@ def user_dictionary(parser: Parser) -> list[str]:
     return parser.analyzer.user_dictionary()
 
 
-def tree_of_lists(
+def _tree_of_lists(
     spans: list[list[int]], heads: list[int], arcs: list[list[Any]], labels: list[str]
 ) -> PostTree:
     """A tree that has been through JSON."""
